@@ -1,0 +1,100 @@
+// The hit path, which every way into a pool shares. Private: see <tarn/pool.h>.
+#ifndef TARN_DETAIL_CACHE_H
+#define TARN_DETAIL_CACHE_H
+
+#include <tarn/detail/compiler.h>
+
+TARN_EXTERN_C_BEGIN
+
+#ifndef TARN_CACHE_SLOTS_
+#define TARN_CACHE_SLOTS_ 256
+#endif
+
+typedef bool tarn_impl_reset(void *object, void *ctx);
+
+// A stack of idle objects in slots[1..top], used by one thread at a time. A trim closes both
+// bounds to send that thread to the slow path; src/pool/reclaim.c has the argument.
+struct tarn_cache {
+    size_t top;   // The owner writes it; trims and inspection read it.
+    size_t floor; // A get hits while top > floor. Anyone closes it; the owner opens it.
+    size_t limit; // A put hits while top < limit. Likewise.
+    tarn_impl_reset *reset;
+    void *ctx;
+    void *slots[1 + TARN_CACHE_SLOTS_]; // slots[0] is NULL, for the double-put test.
+};
+
+// The start of every pool: each thread's cache, by seat. Seats without one hold the empty cache.
+struct tarn_impl_seats {
+    size_t count;
+    struct tarn_cache **caches;
+};
+
+// Always misses, so that no hit has to ask whether its thread has a cache yet.
+TARN_API extern struct tarn_cache tarn_impl_empty_cache;
+
+// This thread's seat in every pool, or 0 before its first use of one.
+TARN_API extern TARN_THREAD_LOCAL size_t tarn_impl_seat;
+
+// Finishes a put whose reset has run: keeps the object if `reusable`, else destroys it.
+TARN_API void tarn_impl_put_after_reset(struct tarn_cache *cache, void *object, bool reusable);
+
+TARN_INLINE struct tarn_cache *tarn_impl_seated(const struct tarn_impl_seats *seats)
+{
+    size_t seat = tarn_impl_seat;
+    // Acquire, twice: another thread may just have moved the table to a larger one.
+    if (TARN_UNLIKELY_(seat >= TARN_LOAD_ACQUIRE_(&seats->count)))
+        return &tarn_impl_empty_cache;
+    return TARN_LOAD_ACQUIRE_(&seats->caches)[seat];
+}
+
+// The newest object, or NULL on a miss.
+TARN_INLINE void *tarn_impl_pop(struct tarn_cache *cache)
+{
+    // Keeps the previous hit's store ahead of this one's loads, so at most one is ever in flight.
+    TARN_COMPILER_BARRIER_();
+    size_t top = TARN_LOAD_RELAXED_(&cache->top);
+    if (TARN_UNLIKELY_(top <= TARN_LOAD_RELAXED_(&cache->floor)))
+        return TARN_NULL_;
+    void *object = cache->slots[top];
+    TARN_STORE_RELEASE_(&cache->top, top - 1);
+    TARN_ASSUME_(object);
+    return object;
+}
+
+// Whether a put of `object` on `top` would hit. NULL and a double put take the slow path.
+TARN_INLINE bool tarn_impl_fits(struct tarn_cache *cache, size_t top, const void *object)
+{
+    return TARN_LIKELY_(top < TARN_LOAD_RELAXED_(&cache->limit)) &&
+           TARN_LIKELY_(cache->slots[top] != object) && TARN_LIKELY_(object);
+}
+
+TARN_INLINE bool tarn_impl_push(struct tarn_cache *cache, void *object)
+{
+    TARN_COMPILER_BARRIER_();
+    size_t top = TARN_LOAD_RELAXED_(&cache->top);
+    if (!tarn_impl_fits(cache, top, object))
+        return false;
+    cache->slots[top + 1] = object;
+    // Release: hands the object to a trim that acquires `top`.
+    TARN_STORE_RELEASE_(&cache->top, top + 1);
+    return true;
+}
+
+// Resets and keeps `object`. False, with nothing done, if the put must take the slow path.
+TARN_INLINE bool tarn_impl_offer(struct tarn_cache *cache, void *object, tarn_impl_reset *reset,
+                                 void *const *ctx)
+{
+    if (TARN_LIKELY_(!reset))
+        return tarn_impl_push(cache, object);
+    // Tested first too, so that reset never sees an object that is already idle.
+    if (!tarn_impl_fits(cache, TARN_LOAD_RELAXED_(&cache->top), object))
+        return false;
+    bool reusable = reset(object, *ctx);
+    if (TARN_UNLIKELY_(!reusable || !tarn_impl_push(cache, object)))
+        tarn_impl_put_after_reset(cache, object, reusable);
+    return true;
+}
+
+TARN_EXTERN_C_END
+
+#endif

@@ -1,0 +1,56 @@
+// What the public headers need from each compiler. Names that end in an underscore, and all that
+// begin with tarn_impl_, are private: they change between releases.
+#ifndef TARN_DETAIL_COMPILER_H
+#define TARN_DETAIL_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define TARN_EXTERN_C_BEGIN extern "C" {
+#define TARN_EXTERN_C_END }
+#define TARN_ALIGNOF_(type) alignof(type)
+#define TARN_NULL_ nullptr
+#else
+#define TARN_EXTERN_C_BEGIN
+#define TARN_EXTERN_C_END
+#define TARN_ALIGNOF_(type) _Alignof(type)
+#define TARN_NULL_ NULL
+#endif
+
+#define TARN_API __attribute__((visibility("default")))
+
+// Inlined into callers, and exported too, for other languages.
+#ifdef TARN_EXPORT_INLINES_
+#define TARN_INLINE TARN_API __attribute__((always_inline)) extern inline
+#else
+#define TARN_INLINE TARN_API __attribute__((always_inline)) inline
+#endif
+
+#define TARN_GENERATED_ __attribute__((always_inline, unused)) static inline
+#define TARN_COLD __attribute__((cold, noinline))
+#define TARN_NODISCARD __attribute__((warn_unused_result))
+#define TARN_PRINTF_(string, first) __attribute__((format(printf, string, first)))
+#define TARN_LIKELY_(test) __builtin_expect(!!(test), 1)
+#define TARN_UNLIKELY_(test) __builtin_expect(!!(test), 0)
+#define TARN_ASSUME_(test) ((test) ? (void)0 : __builtin_unreachable())
+#define TARN_TOP_BIT_(word) (63 ^ (unsigned)__builtin_clzll(word))
+
+// Not thread_local: C++ would guard each access to an extern one with a call.
+#define TARN_THREAD_LOCAL __thread
+
+// Atomic access to plain fields, since C++ and C cannot share <stdatomic.h>.
+#define TARN_LOAD_RELAXED_(field) __atomic_load_n(field, __ATOMIC_RELAXED)
+#define TARN_LOAD_ACQUIRE_(field) __atomic_load_n(field, __ATOMIC_ACQUIRE)
+#define TARN_STORE_RELAXED_(field, value) __atomic_store_n(field, value, __ATOMIC_RELAXED)
+#define TARN_STORE_RELEASE_(field, value) __atomic_store_n(field, value, __ATOMIC_RELEASE)
+#define TARN_COMPILER_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+#define TARN_PRAGMA_(text) _Pragma(#text)
+#define TARN_WARNINGS_PUSH_ TARN_PRAGMA_(GCC diagnostic push)
+#define TARN_WARNINGS_POP_ TARN_PRAGMA_(GCC diagnostic pop)
+#define TARN_ALLOW_OMITTED_FIELDS_ \
+    TARN_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")
+
+#endif

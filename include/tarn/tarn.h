@@ -1,0 +1,12 @@
+/// @file
+/// All of tarn. There is no init call.
+#ifndef TARN_TARN_H
+#define TARN_TARN_H
+
+#include <tarn/buffer.h>
+#include <tarn/config.h>
+#include <tarn/inspect.h>
+#include <tarn/pool.h>
+#include <tarn/time.h>
+
+#endif
