@@ -1,0 +1,48 @@
+# make          build the library, the tests and the examples; programs land in build/bin
+# make run      compress a directory with pooled contexts and buffers (ARGS=DIR)
+# make test     run the tests (ARGS go to ctest; SANITIZE=address,undefined or SANITIZE=thread)
+# make bench    run the benchmarks (ARGS go to them)
+# make lint     check format, clang-tidy and warnings (FILES=... for only those files)
+# make format   format the code (FILES=... likewise)
+# make clean    remove everything built
+#
+# Each installs the packages that it lacks, from scripts/packages.txt.
+# CMAKE_ARGS go to CMake. WERROR=ON makes warnings errors.
+
+comma := ,
+BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+WERROR ?= OFF
+
+configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
+	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
+
+.PHONY: all run test bench lint format clean
+.NOTPARALLEL:
+
+all: need-build
+	@$(configure) -DTARN_BENCH=OFF
+	@cmake --build $(BUILD)
+
+run: need-build
+	@$(configure) -DTARN_BENCH=OFF
+	@cmake --build $(BUILD) --target pack
+	$(BUILD)/bin/pack $(ARGS)
+
+test: all
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
+
+bench: need-build need-bench
+	@$(configure) -DTARN_BENCH=ON
+	@ARGS='$(ARGS)' cmake --build $(BUILD) --target bench
+
+lint: need-build need-bench need-lint
+	@scripts/lint $(FILES)
+
+format: need-lint
+	@scripts/lint --format $(FILES)
+
+clean:
+	rm -rf build
+
+need-%:
+	@scripts/need $*

@@ -1,0 +1,36 @@
+# How the library is built. Every flag here is private, so none reaches a parent project.
+
+include(CheckCCompilerFlag)
+find_package(Threads REQUIRED)
+
+# TLS descriptors spare a shared object the call to __tls_get_addr, and still allow dlopen.
+check_c_compiler_flag(-mtls-dialect=gnu2 TARN_HAVE_TLS_DESCRIPTORS)
+
+function(tarn_use_tls_descriptors target)
+    if(TARN_HAVE_TLS_DESCRIPTORS)
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-mtls-dialect=gnu2>)
+    endif()
+endfunction()
+
+# tarn_add_library(<name> STATIC|SHARED) adds a build of the library.
+function(tarn_add_library name kind)
+    file(GLOB sources CONFIGURE_DEPENDS "${tarn_SOURCE_DIR}/src/*/*.c")
+    add_library(${name} ${kind} ${sources})
+    target_include_directories(${name}
+        PUBLIC "$<BUILD_INTERFACE:${tarn_SOURCE_DIR}/include>"
+        PRIVATE "${tarn_SOURCE_DIR}/src")
+    target_compile_features(${name} PUBLIC c_std_11)
+    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+    target_compile_options(${name} PRIVATE ${TARN_WARNINGS})
+    target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+    set_target_properties(${name} PROPERTIES
+        C_STANDARD 11
+        C_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden
+        POSITION_INDEPENDENT_CODE ON)
+    tarn_use_tls_descriptors(${name})
+    if(kind STREQUAL "SHARED")
+        # Threads run the library's destructor when they exit, which may be after a dlclose.
+        target_link_options(${name} PRIVATE "LINKER:-z,nodelete")
+    endif()
+endfunction()
