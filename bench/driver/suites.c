@@ -1,0 +1,98 @@
+#include "suites.h"
+
+enum {
+    ANY = 1 << 0,    // Every peer that moves one object at a time.
+    SHARED = 1 << 1, // Those whose every call goes into a shared library.
+    BULK = 1 << 2,
+    BARE = 1 << 3,
+    GO = 1 << 4,
+};
+
+// clang-format off
+static const suite pool = {
+    "pool",
+    {
+        {.name = "floor"},
+        {.name = "floor-ring"},
+        {"glibc", .peer_of = ANY | SHARED},
+        {"tcmalloc-static", .peer_of = ANY},
+        {"tcmalloc-shared", .peer_of = ANY | SHARED},
+        {"mimalloc", .peer_of = ANY | SHARED},
+        {"dpdk", .peer_of = ANY},
+        {"dpdk-bulk", .peer_of = BULK},
+        {"go", .peer_of = ANY},
+        {"tarn", .against = ANY},
+        {"tarn-handle", .against = ANY},
+        {"tarn-runtime", .against = ANY, .target = 2},
+        {"tarn-bulk", .against = ANY | BULK, .target = 1},
+        {"tarn-exported", .against = SHARED, .target = 1},
+        {"tarn-plugin", .against = SHARED, .target = 1},
+    },
+    {
+        {"pair", "pair", "get an object, write to it and put it", 3,
+         .parameters = {{"size", 64}, {"threads", 1}}},
+        {"pair-2", "pair", "the pair, on each thread", 3,
+         .parameters = {{"size", 64}, {"threads", 2}}},
+        {"burst", "burst", "get `count` objects, then put them", 2.5,
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 100}}},
+        {"burst-2", "burst", "the burst, on each thread", 2.5,
+         .parameters = {{"size", 64}, {"threads", 2}, {"count", 100}}},
+        {"burst-large", "burst", "a burst that no thread cache holds", 2.5,
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 10000}}},
+        {"random", "random", "replace one of `count` held objects", 2.5,
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 1000}}},
+        {"handoff", "handoff", "one thread gets and another puts, in batches of `count`", 2.5,
+         .parameters = {{"size", 64}, {"threads", 2}, {"count", 256}}},
+        {"crowd", "crowd", "the burst on many threads, wall time over all pairs", 2.5,
+         .parameters = {{"size", 64}, {"threads", 64}, {"count", 100}}, .longer = 4},
+        {"arrays", "arrays", "replace one of `count` arrays, log-uniform from 64 B to `size`", 2,
+         .parameters = {{"size", 1 << 20}, {"threads", 1}, {"count", 64}}},
+    },
+};
+
+static const suite reuse = {
+    "reuse",
+    {
+        {.name = "create"},
+        {"thread-local", .peer_of = ANY},
+        {"tarn", .against = ANY},
+    },
+    {
+        {"zstd", "zstd", "borrow a context and compress `size` bytes", 0.97,
+         .parameters = {{"size", 256}}, .longer = 3},
+        {"pcre2", "pcre2", "borrow match data and match `size` bytes", 0.97,
+         .parameters = {{"size", 64}}, .longer = 3},
+    },
+};
+
+static const suite task = {
+    "task",
+    {
+        {"bare", .peer_of = BARE},
+        {.name = "asio"},
+        {.name = "libuv"},
+        {"go", .peer_of = GO},
+    },
+    {
+        {"promise", "promise", "create a promise, attach a callback and complete it", .target = 1.2},
+        {"call", "call", "await a call that is not inlined and does not suspend", .target = 4},
+        {"await", "await", "call a function that awaits a promise; complete; read", .target = 1.8},
+        {"all", "all", "wait for all of `count` pending promises", 1.3,
+         .parameters = {{"count", 2}}},
+        {"all-large", "all", "the same, of many", 1.3,
+         .parameters = {{"count", 100}}},
+        {"any", "any", "wait for any of `count` pending promises; complete them all", 1.4,
+         .parameters = {{"count", 2}}},
+        {"tick", "tick", "resume one of `count` tasks that wait for each tick", 1,
+         .parameters = {{"count", 10000}}},
+        {"tree", "tree", "one of `count` leaves in a tree of queued tasks, ten children each", 1,
+         .parameters = {{"count", 1000000}}},
+        {"jobs", "jobs", "one of `count` empty jobs, to the workers and back", 3,
+         .parameters = {{"count", 100000}, {"workers", 2}}, .against = GO},
+        {"parked", "parked", "the memory of one of `count` parked tasks, with its promise",
+         .parameters = {{"count", 1000000}}, .at_most = 160, .unit = "bytes"},
+    },
+};
+// clang-format on
+
+const suite *const suites[] = {&pool, &reuse, &task, NULL};
