@@ -1,0 +1,36 @@
+// Small arithmetic that never wraps.
+#ifndef TARN_BASE_ARITH_H
+#define TARN_BASE_ARITH_H
+
+#include <tarn/time.h>
+
+static inline size_t tarn_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t tarn_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+// a - b, or 0.
+static inline size_t tarn_excess(size_t a, size_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+static inline size_t tarn_times(size_t a, size_t factor)
+{
+    return a > SIZE_MAX / factor ? SIZE_MAX : a * factor;
+}
+
+// The time `ns` after `time`.
+static inline int64_t tarn_later(int64_t time, int64_t ns)
+{
+    if (ns >= 0)
+        return time > INT64_MAX - ns ? INT64_MAX : time + ns;
+    return time < INT64_MIN - ns ? INT64_MIN : time + ns;
+}
+
+#endif

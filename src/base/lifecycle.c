@@ -1,0 +1,99 @@
+#include "base/lifecycle.h"
+
+#include "base/memory.h"
+#include "base/os.h"
+#include "base/report.h"
+
+#include <errno.h>
+
+TARN_THREAD_LOCAL unsigned tarn_callback_depth;
+TARN_THREAD_LOCAL bool tarn_thread_exiting;
+
+// Relaxed: each points at a constant.
+static const struct tarn_layer *_Atomic layers[TARN_LAYER_COUNT];
+
+// Exit hooks and threads run the library's code, which may be part of a plugin. Under the lock.
+static struct {
+    bool taken;
+    void *hold;
+} own_module;
+
+static const struct tarn_layer *layer_at(size_t id)
+{
+    static const struct tarn_layer unused;
+    const struct tarn_layer *layer = atomic_load_explicit(&layers[id], memory_order_relaxed);
+    return layer ? layer : &unused;
+}
+
+static void run_fork_hooks(void)
+{
+    for (size_t id = TARN_LAYER_COUNT; id--;)
+        if (layer_at(id)->fork_child)
+            layer_at(id)->fork_child();
+}
+
+static void run_exit_hooks(void)
+{
+    tarn_thread_exiting = true;
+    for (size_t id = TARN_LAYER_COUNT; id--;)
+        if (layer_at(id)->thread_exit)
+            layer_at(id)->thread_exit();
+}
+
+void tarn_lock(void)
+{
+    tarn_os_watch_fork(run_fork_hooks);
+    tarn_os_lock();
+}
+
+void tarn_unlock(void)
+{
+    tarn_os_unlock();
+}
+
+void tarn_layer_start(const struct tarn_layer *layer)
+{
+    if (layer_at(layer->id) == layer)
+        return;
+    void *hold = tarn_os_module_hold(layers);
+    tarn_lock();
+    atomic_store_explicit(&layers[layer->id], layer, memory_order_relaxed);
+    if (!own_module.taken) {
+        own_module.taken = true;
+        own_module.hold = hold;
+        hold = NULL;
+    }
+    tarn_unlock();
+    tarn_os_module_drop(hold);
+}
+
+bool tarn_thread_watch(void)
+{
+    return !tarn_thread_exiting && tarn_os_watch_exit(run_exit_hooks);
+}
+
+size_t tarn_shutdown(void)
+{
+    if (tarn_callback_depth) {
+        tarn_error(EBUSY, "tarn_shutdown cannot run inside a callback or a task");
+        return SIZE_MAX;
+    }
+    size_t left = 0;
+    for (size_t id = TARN_LAYER_COUNT; id--;)
+        if (layer_at(id)->shutdown)
+            left += layer_at(id)->shutdown();
+    if (left)
+        return left;
+
+    tarn_lock();
+    tarn_os_unwatch_exits();
+    for (size_t id = 0; id < TARN_LAYER_COUNT; id++)
+        atomic_store_explicit(&layers[id], NULL, memory_order_relaxed);
+    void *hold = own_module.hold;
+    own_module.hold = NULL;
+    own_module.taken = false;
+    tarn_unlock();
+    tarn_memory_forget();
+    tarn_os_module_drop(hold);
+    return 0;
+}

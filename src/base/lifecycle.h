@@ -1,0 +1,50 @@
+// Thread exit, fork and shutdown. Each layer registers when it is first used, so that a program
+// links only the layers that it calls, and their hooks run last layer first.
+#ifndef TARN_BASE_LIFECYCLE_H
+#define TARN_BASE_LIFECYCLE_H
+
+#include <tarn/config.h>
+
+enum tarn_layer_id { TARN_LAYER_POOL, TARN_LAYER_TRIMMER, TARN_LAYER_COUNT };
+
+// Any hook may be NULL.
+struct tarn_layer {
+    enum tarn_layer_id id;
+    void (*thread_exit)(void); // No lock held.
+    void (*fork_child)(void);  // Control lock held; this is the only thread.
+    size_t (*shutdown)(void);  // No lock held. Returns how many things it had to leave.
+};
+
+// The control lock.
+void tarn_lock(void);
+void tarn_unlock(void);
+
+// Registers `layer`, and keeps the library loaded until shutdown. No lock held.
+void tarn_layer_start(const struct tarn_layer *layer);
+
+// Has the layers' thread_exit hooks run for this thread. False if it is already exiting, or the
+// system is out of keys or memory. Control lock held.
+bool tarn_thread_watch(void);
+
+// Whether the thread_exit hooks have begun on this thread.
+extern TARN_THREAD_LOCAL bool tarn_thread_exiting;
+
+// How deep in users' callbacks this thread is. Its address also identifies the thread.
+extern TARN_THREAD_LOCAL unsigned tarn_callback_depth;
+
+static inline void tarn_callback_begin(void)
+{
+    tarn_callback_depth++;
+}
+
+static inline void tarn_callback_end(void)
+{
+    tarn_callback_depth--;
+}
+
+static inline const void *tarn_this_thread(void)
+{
+    return &tarn_callback_depth;
+}
+
+#endif

@@ -1,0 +1,50 @@
+#include "base/memory.h"
+
+#include "base/os.h"
+#include "base/report.h"
+
+#include <errno.h>
+#include <string.h>
+
+// Written only while nothing is allocated and no other thread uses the library.
+static tarn_allocator hooks;
+// Relaxed: it only catches a mistake, and orders nothing.
+static atomic_bool allocator_used;
+
+bool tarn_set_allocator(const tarn_allocator *allocator)
+{
+    if (allocator && (!allocator->allocate || !allocator->release))
+        return tarn_error(EINVAL, "an allocator needs both allocate and release");
+    if (atomic_load_explicit(&allocator_used, memory_order_relaxed))
+        return tarn_error(EBUSY, "the allocator cannot change while tarn holds memory from it");
+    hooks = allocator ? *allocator : (tarn_allocator){0};
+    return true;
+}
+
+void *tarn_allocate(size_t size, size_t align)
+{
+    if (!atomic_load_explicit(&allocator_used, memory_order_relaxed))
+        atomic_store_explicit(&allocator_used, true, memory_order_relaxed);
+    return hooks.allocate ? hooks.allocate(size, align, hooks.ctx) : tarn_os_allocate(size, align);
+}
+
+void *tarn_allocate_zeroed(size_t size, size_t align)
+{
+    void *block = tarn_allocate(size, align);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void tarn_release(void *block, size_t size, size_t align)
+{
+    if (!block)
+        return;
+    if (hooks.release)
+        hooks.release(block, size, align, hooks.ctx);
+    else
+        tarn_os_release(block);
+}
+
+void tarn_memory_forget(void)
+{
+    atomic_store_explicit(&allocator_used, false, memory_order_relaxed);
+}

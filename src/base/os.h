@@ -1,0 +1,56 @@
+// The one seam between tarn and the operating system.
+#ifndef TARN_BASE_OS_H
+#define TARN_BASE_OS_H
+
+#include <stdatomic.h>
+#include <tarn/time.h>
+
+// The control lock. It guards all that is rare, and is never held while a callback runs.
+void tarn_os_lock(void);
+void tarn_os_unlock(void);
+
+// Holds the control lock across every fork, and runs `child` in the child before it is released.
+// Always the same hook; later calls do nothing.
+void tarn_os_watch_fork(void (*child)(void));
+
+// Has `hook` run when this thread exits. Always the same hook. Control lock held.
+bool tarn_os_watch_exit(void (*hook)(void));
+// Cancels that for all threads. Control lock held.
+void tarn_os_unwatch_exits(void);
+
+struct tarn_os_thread {
+    void (*run)(void *arg);
+    void *arg;
+    uintptr_t handle;
+};
+
+// Starts `thread->run` with signals blocked. Returns 0 or an errno. `thread` must outlive it.
+int tarn_os_thread_start(struct tarn_os_thread *thread);
+void tarn_os_thread_join(struct tarn_os_thread *thread);
+size_t tarn_os_processors(void);
+
+// Sleeps while `*word == expected`, for at most `ns`. May return early.
+void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns);
+// Wakes up to `sleepers` threads. Only the address is used, so `word` may be gone already.
+void tarn_os_wake(_Atomic uint32_t *word, int sleepers);
+
+// A monotonic clock, in nanoseconds.
+int64_t tarn_os_now(void);
+
+// Does the slow set-up of the barrier ahead of its first use.
+void tarn_os_barrier_prepare(void);
+// Runs a full fence on every thread of the process. False where there is no such thing.
+bool tarn_os_barrier(void);
+
+// Identifies the program or shared object that holds `address`.
+const void *tarn_os_module_of(const void *address);
+// Keeps that shared object loaded; NULL if it is the program. These three take the loader's lock,
+// under which constructors call tarn, so the control lock must not be held.
+void *tarn_os_module_hold(const void *address);
+void tarn_os_module_drop(void *hold);
+
+void *tarn_os_allocate(size_t size, size_t align);
+void tarn_os_release(void *block);
+void tarn_os_wipe(void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,60 @@
+#include "base/report.h"
+
+#include "base/lifecycle.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static TARN_THREAD_LOCAL char last_error[256];
+
+bool tarn_error(int code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(last_error, sizeof last_error, format, arguments);
+    va_end(arguments);
+    errno = code;
+    return false;
+}
+
+const char *tarn_last_error(void)
+{
+    return last_error;
+}
+
+// Under the control lock.
+static struct misuse_handler {
+    void (*run)(const tarn_misuse *misuse, void *ctx);
+    void *ctx;
+} misuse_handler;
+
+void tarn_on_misuse(void (*handler)(const tarn_misuse *misuse, void *ctx), void *ctx)
+{
+    tarn_lock();
+    misuse_handler = (struct misuse_handler){handler, ctx};
+    tarn_unlock();
+}
+
+void tarn_report_misuse(tarn_misuse_kind kind, const char *name, const char *format, ...)
+{
+    char message[512];
+    size_t used = (size_t)snprintf(message, sizeof message, "\"%s\": ", TARN_PRINTABLE(name));
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message + used, sizeof message - used, format, arguments);
+    va_end(arguments);
+
+    tarn_lock();
+    struct misuse_handler handler = misuse_handler;
+    tarn_unlock();
+    if (!handler.run) {
+        (void)fprintf(stderr, "tarn: misuse of %s\n", message);
+        abort();
+    }
+    tarn_callback_begin();
+    handler.run(&(tarn_misuse){.kind = kind, .name = name, .message = message}, handler.ctx);
+    tarn_callback_end();
+}

@@ -1,0 +1,191 @@
+#include "pool/cache.h"
+
+#include "base/arith.h"
+#include "base/report.h"
+#include "pool/ceiling.h"
+#include "pool/object.h"
+#include "pool/reclaim.h"
+#include "pool/stock.h"
+
+enum {
+    LEAST_GROWTH = TARN_CACHE_SLOTS_ < 4 ? TARN_CACHE_SLOTS_ : 4,
+    // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
+    // let a trickle of use keep whole magazines from being trimmed.
+    AGED_STEP = 16,
+};
+
+struct tarn_cache tarn_impl_empty_cache;
+
+static size_t top_of(const struct tarn_local *local)
+{
+    return TARN_LOAD_RELAXED_(&local->cache.top);
+}
+
+static size_t limit_of(struct tarn_local *local)
+{
+    return tarn_max(tarn_count(&local->capacity), 1);
+}
+
+// How many objects go in or out at once. What stays lets a turn in either direction hit.
+static size_t batch_of(size_t objects)
+{
+    return tarn_min(objects - objects / 4, TARN_LARGE_LOAD);
+}
+
+static bool skips_cache(const struct tarn_local *local)
+{
+    return local->pool->heavy && !local->real_time;
+}
+
+// Takes the cache for the slow path. False if there is none to use, or a trim has it just now.
+static inline bool enter(struct tarn_local *local)
+{
+    if (!local || skips_cache(local) || !tarn_local_try_lock(local))
+        return false;
+    if (TARN_UNLIKELY_(TARN_LOAD_RELAXED_(&local->cache.floor)))
+        tarn_reclaim_settle(local);
+    return true;
+}
+
+static inline void leave(struct tarn_local *local)
+{
+    TARN_STORE_RELAXED_(&local->cache.floor, 0);
+    TARN_STORE_RELAXED_(&local->cache.limit, limit_of(local));
+    tarn_local_unlock(local);
+}
+
+// Doubles the capacity if `grow`, and in any case brings it within the cache's share.
+static void resize(struct tarn_local *local, bool grow)
+{
+    size_t capacity = tarn_count(&local->capacity);
+    if (local->real_time || !(grow || capacity))
+        return;
+    size_t wanted = grow ? tarn_max(2 * capacity, LEAST_GROWTH) : capacity;
+    tarn_capacity_adjust(local, tarn_min(wanted, TARN_CACHE_SLOTS_), top_of(local));
+}
+
+static void *refill_and_pop(struct tarn_local *local)
+{
+    size_t top = top_of(local);
+    if (!top) {
+        resize(local, local->drawn >= limit_of(local));
+        size_t batch = batch_of(limit_of(local));
+        top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
+                              tarn_min(batch, 1 + local->drawn / AGED_STEP));
+        local->drawn = tarn_min(local->drawn + top, (size_t)AGED_STEP * TARN_CACHE_SLOTS_);
+    }
+    if (!top)
+        return NULL;
+    TARN_STORE_RELEASE_(&local->cache.top, top - 1);
+    return local->cache.slots[top];
+}
+
+void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
+{
+    void *object = NULL;
+    if (enter(local)) {
+        object = refill_and_pop(local);
+        leave(local);
+    } else {
+        tarn_stock_take(pool, local, &object, 1, 1);
+    }
+    return object || !may_create ? object : tarn_object_create(pool);
+}
+
+static bool spill_and_push(struct tarn_local *local, void *object)
+{
+    size_t top = top_of(local);
+    resize(local, top >= limit_of(local));
+    while (top >= limit_of(local)) {
+        size_t batch = batch_of(top);
+        struct tarn_magazine *magazine =
+            tarn_stock_pack(local->pool, local, &local->cache.slots[1 + top - batch], batch);
+        if (!magazine)
+            return false;
+        // Out of the cache first, so that a fork never finds an object in two places.
+        top -= magazine->count;
+        TARN_STORE_RELEASE_(&local->cache.top, top);
+        tarn_stock_add(local->pool, local, magazine);
+    }
+    local->cache.slots[top + 1] = object;
+    TARN_STORE_RELEASE_(&local->cache.top, top + 1);
+    return true;
+}
+
+// False if the pool has no room for it.
+static bool keep(tarn_pool *pool, struct tarn_local *local, void *object)
+{
+    if (enter(local)) {
+        bool kept = spill_and_push(local, object);
+        leave(local);
+        return kept;
+    }
+    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, 1);
+    if (!magazine)
+        return false;
+    tarn_stock_add(pool, local, magazine);
+    return true;
+}
+
+static bool is_newest(struct tarn_local *local, const void *object)
+{
+    if (skips_cache(local))
+        return tarn_stock_is_newest(local, object);
+    // A trim never takes the newest object, so `taken` may be out of date and this still right.
+    size_t top = top_of(local);
+    return local->cache.slots[top] == object && top > tarn_count(&local->taken);
+}
+
+// Whether there is anything to put.
+static bool admit(tarn_pool *pool, struct tarn_local *local, void *object)
+{
+    if (!object || !local || !is_newest(local, object))
+        return object != NULL;
+    tarn_report_misuse(TARN_MISUSE_DOUBLE_PUT, pool->options.name, "%p was put twice", object);
+    return false;
+}
+
+static void finish_put(tarn_pool *pool, struct tarn_local *local, void *object, bool reusable)
+{
+    if (!reusable)
+        tarn_object_destroy(pool, object);
+    else if (!keep(pool, local, object))
+        tarn_object_turn_away(pool, object);
+}
+
+void tarn_put_slow(tarn_pool *pool, struct tarn_local *local, void *object)
+{
+    if (admit(pool, local, object))
+        finish_put(pool, local, object, tarn_object_reset(pool, object));
+}
+
+void tarn_impl_put_after_reset(struct tarn_cache *cache, void *object, bool reusable)
+{
+    finish_put(tarn_local_of(cache)->pool, tarn_local_of(cache), object, reusable);
+}
+
+void *tarn_impl_cache_get(tarn_cache *cache, bool may_create)
+{
+    return tarn_get_slow(tarn_local_of(cache)->pool, tarn_local_of(cache), may_create);
+}
+
+void tarn_impl_cache_put(tarn_cache *cache, void *object)
+{
+    tarn_put_slow(tarn_local_of(cache)->pool, tarn_local_of(cache), object);
+}
+
+bool tarn_cache_try_put(tarn_cache *cache, void *object)
+{
+    struct tarn_local *local = tarn_local_of(cache);
+    if (!admit(local->pool, local, object))
+        return true;
+    return tarn_object_reset(local->pool, object) &&
+           (tarn_impl_push(cache, object) || keep(local->pool, local, object));
+}
+
+void tarn_pool_discard(tarn_pool *pool, void *object)
+{
+    struct tarn_cache *cache = TARN_POOL_CACHE_(pool);
+    if (admit(pool, cache == &tarn_impl_empty_cache ? NULL : tarn_local_of(cache), object))
+        tarn_object_destroy(pool, object);
+}

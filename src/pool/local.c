@@ -1,0 +1,65 @@
+#include "pool/local.h"
+
+#include "pool/ceiling.h"
+#include "pool/object.h"
+#include "pool/reclaim.h"
+#include "pool/registry.h"
+#include "pool/roster.h"
+
+#include <string.h>
+
+static struct tarn_local *make_local(tarn_pool *pool)
+{
+    struct tarn_local *local = TARN_NEW(struct tarn_local);
+    if (!local)
+        return NULL;
+    local->cache.reset = pool->options.reset;
+    local->cache.ctx = pool->options.ctx;
+    local->pool = pool;
+    tarn_deque_init(&local->deque);
+    tarn_list_init(&local->link);
+    if (tarn_roster_add(pool, local))
+        return local;
+    TARN_DELETE(struct tarn_local, local);
+    return NULL;
+}
+
+struct tarn_local *tarn_local_acquire(tarn_pool *pool)
+{
+    struct tarn_local *local = tarn_list_empty(&pool->vacant)
+                                   ? make_local(pool)
+                                   : TARN_CONTAINER(pool->vacant.next, struct tarn_local, link);
+    if (local) {
+        tarn_list_remove(&local->link);
+        pool->owners++;
+    }
+    return local;
+}
+
+void tarn_local_release(struct tarn_local *local)
+{
+    tarn_pool *pool = local->pool;
+    pool->owners--;
+    if (pool->state == TARN_POOL_DYING)
+        return;
+
+    // No flag is needed: trims hold the control lock whenever they hold one. The deque stays as
+    // it is, for thieves and the next owner.
+    TARN_STORE_RELAXED_(&local->cache.limit, 0);
+    tarn_reclaim_own(local, &pool->depot, 0);
+    tarn_credits_give(pool, tarn_capacity_surrender(local));
+    void *unkept[TARN_CACHE_SLOTS_];
+    size_t n = TARN_LOAD_RELAXED_(&local->cache.top);
+    memcpy(unkept, &local->cache.slots[1], n * sizeof *unkept);
+    TARN_STORE_RELAXED_(&local->cache.top, 0);
+    local->real_time = false;
+    tarn_list_append(&pool->vacant, &local->link);
+    if (!n)
+        return;
+
+    struct tarn_pin pin;
+    tarn_pin_and_unlock(&pin, pool);
+    while (n)
+        tarn_object_turn_away(pool, unkept[--n]);
+    tarn_lock_and_unpin(&pin);
+}

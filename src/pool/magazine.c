@@ -1,0 +1,177 @@
+#include "pool/magazine.h"
+
+#include "base/arith.h"
+
+#include <string.h>
+
+// Partly filled magazines that one thread can have about: in its deque, the depot and the victim.
+enum { PARTLY_FILLED = 3 };
+
+static enum tarn_magazine_kind kind_for(size_t objects)
+{
+    return objects > TARN_SMALL_LOAD ? TARN_LARGE : TARN_SMALL;
+}
+
+static size_t magazine_bytes(enum tarn_magazine_kind kind)
+{
+    size_t load = kind == TARN_LARGE ? TARN_LARGE_LOAD : TARN_SMALL_LOAD;
+    return sizeof(struct tarn_magazine) + load * sizeof(void *);
+}
+
+static size_t magazines_made(struct tarn_rack *rack, enum tarn_magazine_kind kind)
+{
+    return atomic_load_explicit(&rack->made[kind], memory_order_relaxed);
+}
+
+static struct tarn_magazine *pop_magazine(struct tarn_stack *stack, struct tarn_rack *rack)
+{
+    uint32_t entry = tarn_stack_pop(stack, &rack->table);
+    return entry ? tarn_table_at(&rack->table, entry)->item : NULL;
+}
+
+TARN_COLD static struct tarn_magazine *make_magazine(struct tarn_rack *rack,
+                                                     enum tarn_magazine_kind kind)
+{
+    uint32_t entry = tarn_stack_pop(&rack->vacant, &rack->table);
+    if (!entry)
+        entry = tarn_table_add(&rack->table);
+    if (!entry)
+        return NULL;
+    struct tarn_magazine *magazine = tarn_allocate(magazine_bytes(kind), TARN_LINE);
+    if (!magazine) {
+        tarn_stack_push(&rack->vacant, &rack->table, entry);
+        return NULL;
+    }
+    magazine->entry = entry;
+    magazine->count = 0;
+    magazine->kind = kind;
+    tarn_table_at(&rack->table, entry)->item = magazine;
+    atomic_fetch_add_explicit(&rack->made[kind], 1, memory_order_relaxed);
+    return magazine;
+}
+
+static void free_magazine(struct tarn_rack *rack, struct tarn_magazine *magazine)
+{
+    uint32_t entry = magazine->entry;
+    atomic_fetch_sub_explicit(&rack->made[magazine->kind], 1, memory_order_relaxed);
+    tarn_table_at(&rack->table, entry)->item = NULL;
+    tarn_release(magazine, magazine_bytes(magazine->kind), TARN_LINE);
+    tarn_stack_push(&rack->vacant, &rack->table, entry);
+}
+
+static inline struct tarn_magazine *find_empty(struct tarn_rack *rack, struct tarn_spares *spares,
+                                               enum tarn_magazine_kind kind)
+{
+    if (spares && spares->count[kind])
+        return spares->empty[kind][--spares->count[kind]];
+    return pop_magazine(&rack->empty[kind], rack);
+}
+
+// One object is the common case where the cache is skipped, and a call would double its cost.
+static inline void copy_objects(void **to, void *const *from, size_t n)
+{
+    if (n == 1)
+        *to = *from;
+    else
+        memcpy(to, from, n * sizeof *to);
+}
+
+struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
+                                         void *const *objects, size_t n, bool may_allocate)
+{
+    enum tarn_magazine_kind kind = kind_for(n);
+    struct tarn_magazine *magazine = find_empty(rack, spares, kind);
+    if (!magazine && kind == TARN_SMALL)
+        magazine = find_empty(rack, spares, TARN_LARGE);
+    if (!magazine && may_allocate)
+        magazine = make_magazine(rack, kind);
+    if (magazine) {
+        copy_objects(magazine->objects, objects, n);
+        magazine->count = (uint32_t)n;
+    }
+    return magazine;
+}
+
+size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size_t most)
+{
+    size_t n = tarn_min(most, magazine->count);
+    magazine->count -= (uint32_t)n;
+    copy_objects(objects, magazine->objects + magazine->count, n);
+    return n;
+}
+
+void tarn_magazine_recycle(struct tarn_rack *rack, struct tarn_spares *spares,
+                           struct tarn_magazine *magazine)
+{
+    enum tarn_magazine_kind kind = magazine->kind;
+    if (spares && spares->count[kind] < TARN_SPARES)
+        spares->empty[kind][spares->count[kind]++] = magazine;
+    else
+        tarn_stack_push(&rack->empty[kind], &rack->table, magazine->entry);
+}
+
+void tarn_spares_return(struct tarn_rack *rack, struct tarn_spares *spares)
+{
+    for (size_t kind = 0; kind < TARN_MAGAZINE_KINDS; kind++)
+        while (spares->count[kind])
+            tarn_magazine_recycle(rack, NULL, spares->empty[kind][--spares->count[kind]]);
+}
+
+void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
+                     struct tarn_magazine *magazine)
+{
+    atomic_fetch_add_explicit(&shelf->objects, magazine->count, memory_order_relaxed);
+    tarn_stack_push(&shelf->stack, &rack->table, magazine->entry);
+}
+
+struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack *rack)
+{
+    struct tarn_magazine *magazine = pop_magazine(&shelf->stack, rack);
+    if (magazine)
+        atomic_fetch_sub_explicit(&shelf->objects, magazine->count, memory_order_relaxed);
+    return magazine;
+}
+
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects)
+{
+    if (objects < 2)
+        return;
+    enum tarn_magazine_kind kind = kind_for(objects);
+    size_t wanted = objects / (TARN_LARGE_LOAD / 2) + PARTLY_FILLED;
+    while (magazines_made(rack, kind) < wanted) {
+        struct tarn_magazine *magazine = make_magazine(rack, kind);
+        if (!magazine)
+            return;
+        tarn_magazine_recycle(rack, NULL, magazine);
+    }
+}
+
+size_t tarn_rack_shed(struct tarn_rack *rack, size_t objects, size_t most)
+{
+    // The most that are ever full at once: each holding the least that its kind is made for.
+    const size_t needed[] = {
+        [TARN_SMALL] = objects ? objects + PARTLY_FILLED : 0,
+        [TARN_LARGE] = kind_for(objects) == TARN_LARGE ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
+    };
+    size_t freed = 0;
+    for (enum tarn_magazine_kind kind = 0; kind < TARN_MAGAZINE_KINDS; kind++) {
+        for (; freed < most && magazines_made(rack, kind) > needed[kind]; freed++) {
+            struct tarn_magazine *magazine = pop_magazine(&rack->empty[kind], rack);
+            if (!magazine)
+                break;
+            free_magazine(rack, magazine);
+        }
+    }
+    return freed;
+}
+
+void tarn_rack_free(struct tarn_rack *rack)
+{
+    for (uint32_t entry = atomic_load_explicit(&rack->table.last, memory_order_relaxed); entry;
+         entry--) {
+        struct tarn_magazine *magazine = tarn_table_at(&rack->table, entry)->item;
+        if (magazine)
+            free_magazine(rack, magazine);
+    }
+    tarn_table_free(&rack->table);
+}

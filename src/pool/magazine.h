@@ -1,0 +1,78 @@
+// Magazines: the pool-owned arrays in which objects travel past the thread cache, so that one
+// atomic operation moves many objects and their own bytes are never touched. All lock-free, apart
+// from the allocator.
+#ifndef TARN_POOL_MAGAZINE_H
+#define TARN_POOL_MAGAZINE_H
+
+#include "base/memory.h"
+#include "base/stack.h"
+
+#include <tarn/detail/cache.h>
+
+// Two sizes, so that a few objects do not take up a large array.
+enum tarn_magazine_kind { TARN_SMALL, TARN_LARGE, TARN_MAGAZINE_KINDS };
+
+enum {
+    TARN_LARGE_LOAD = TARN_CACHE_SLOTS_ * 3 / 4,
+    TARN_SMALL_LOAD = TARN_LARGE_LOAD > 14 ? 14 : 1, // Fills one line.
+};
+
+// Belongs to one thread at a time: whoever last took it from a deque or a stack.
+struct tarn_magazine {
+    uint32_t entry; // In the rack's table. Stacks link entries, which outlive every reader.
+    uint32_t count;
+    enum tarn_magazine_kind kind;
+    void *objects[];
+};
+
+// All of one pool's magazines, and the empty ones among them.
+struct tarn_rack {
+    struct tarn_table table;
+    _Atomic size_t made[TARN_MAGAZINE_KINDS]; // Relaxed: only decides when to add or shed.
+    struct tarn_stack vacant;                 // Entries without a magazine.
+    _Alignas(TARN_LINE) struct tarn_stack empty[TARN_MAGAZINE_KINDS];
+};
+
+// A few empty magazines that one thread keeps, so that it need not touch the rack.
+enum { TARN_SPARES = 4 };
+
+struct tarn_spares {
+    uint32_t count[TARN_MAGAZINE_KINDS];
+    struct tarn_magazine *empty[TARN_MAGAZINE_KINDS][TARN_SPARES];
+};
+
+// Full magazines without an owner: the depot, or the victim.
+struct tarn_shelf {
+    _Alignas(TARN_LINE) struct tarn_stack stack;
+    _Atomic size_t objects; // Relaxed: a statistic, never under the true count.
+};
+
+// A magazine filled with 1 to TARN_LARGE_LOAD objects, or NULL if none is to be had. `spares` may
+// be NULL, here and below.
+struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
+                                         void *const *objects, size_t n, bool may_allocate);
+
+// Moves out the newest objects, at most `most`, and returns how many.
+size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size_t most);
+
+// Takes back an empty magazine.
+void tarn_magazine_recycle(struct tarn_rack *rack, struct tarn_spares *spares,
+                           struct tarn_magazine *magazine);
+
+void tarn_spares_return(struct tarn_rack *rack, struct tarn_spares *spares);
+
+void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
+                     struct tarn_magazine *magazine);
+struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack *rack);
+
+// Makes, ahead of need, the magazines that `objects` idle objects take. A pool calls it as it
+// grows, so that a later trim check, which shelves what the caches hold, allocates nothing.
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects);
+
+// Frees at most `most` empty magazines that `objects` could never need. Returns how many.
+size_t tarn_rack_shed(struct tarn_rack *rack, size_t objects, size_t most);
+
+// Frees every magazine, wherever it is.
+void tarn_rack_free(struct tarn_rack *rack);
+
+#endif

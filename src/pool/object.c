@@ -1,0 +1,77 @@
+#include "pool/object.h"
+
+#include "base/arith.h"
+#include "base/lifecycle.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "pool/ceiling.h"
+
+#include <errno.h>
+
+static void *construct(tarn_pool *pool)
+{
+    const tarn_pool_options *options = &pool->options;
+    int before = errno;
+    errno = 0;
+    tarn_callback_begin();
+    void *object = options->create ? options->create(options->ctx)
+                                   : tarn_allocate_zeroed(options->size, options->align);
+    tarn_callback_end();
+    if (object)
+        errno = before;
+    else
+        tarn_error(options->create && errno ? errno : ENOMEM, "pool \"%s\" could not %s an object",
+                   TARN_PRINTABLE(options->name), options->create ? "create" : "allocate");
+    return object;
+}
+
+void *tarn_object_create(tarn_pool *pool)
+{
+    void *object = construct(pool);
+    if (!object)
+        return NULL;
+    uint64_t created = atomic_fetch_add_explicit(&pool->created, 1, memory_order_relaxed) + 1;
+    size_t live = tarn_pool_live(pool);
+    size_t peak = tarn_count(&pool->peak);
+    while (peak < live && !atomic_compare_exchange_weak_explicit(
+                              &pool->peak, &peak, live, memory_order_relaxed, memory_order_relaxed))
+        ;
+    tarn_ceiling_note_create(pool, created);
+    if (!pool->heavy)
+        tarn_rack_provide(&pool->rack, tarn_min(live, tarn_count(&pool->ceiling)));
+    return object;
+}
+
+void tarn_object_destroy(tarn_pool *pool, void *object)
+{
+    const tarn_pool_options *options = &pool->options;
+    // A put on an error path must not lose the caller's errno.
+    int saved = errno;
+    tarn_callback_begin();
+    if (options->destroy)
+        options->destroy(object, options->ctx);
+    tarn_callback_end();
+    if (!options->create)
+        tarn_release(object, options->size, options->align);
+    errno = saved;
+    // Release: see tarn_pool_live.
+    atomic_fetch_add_explicit(&pool->destroyed, 1, memory_order_release);
+}
+
+void tarn_object_turn_away(tarn_pool *pool, void *object)
+{
+    tarn_ceiling_note_turn_away(pool);
+    tarn_object_destroy(pool, object);
+}
+
+void tarn_objects_trim(tarn_pool *pool, void *const *objects, size_t n)
+{
+    atomic_fetch_add_explicit(&pool->trimmed, n, memory_order_relaxed);
+    for (size_t i = 0; i < n; i++)
+        tarn_object_destroy(pool, objects[i]);
+}
+
+bool tarn_object_reset(tarn_pool *pool, void *object)
+{
+    return !pool->options.reset || pool->options.reset(object, pool->options.ctx);
+}
