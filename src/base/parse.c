@@ -91,7 +91,7 @@ bool tarn_parse_duration(const char *text, int64_t *value)
     static const struct {
         const char *name;
         double ns;
-    } units[] = {{"ns", 1}, {"us", 1e3},   {"ms", 1e6},  {"s", 1e9},
+    } units[] = {{"ns", 1},   {"us", 1e3},   {"ms", 1e6},  {"s", 1e9},
                  {"m", 6e10}, {"min", 6e10}, {"h", 3.6e12}};
     struct span span = unwrap(text);
     struct decimal number;

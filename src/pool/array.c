@@ -28,8 +28,11 @@ static void destroy_array(void *array, void *size)
     tarn_release(array, *(size_t *)size, TARN_MAX_ALIGN);
 }
 
-#define CLASS_OPTIONS(n, label) \
-    {.size = TARN_ARRAY_MIN << (n), .create = create_array, .destroy = destroy_array, .ctx = &class_sizes[n]},
+#define CLASS_OPTIONS(n, label)     \
+    {.size = TARN_ARRAY_MIN << (n), \
+     .create = create_array,        \
+     .destroy = destroy_array,      \
+     .ctx = &class_sizes[n]},
 static const tarn_pool_options class_options[TARN_ARRAY_CLASSES_] = {EACH_CLASS(CLASS_OPTIONS)};
 
 #define CLASS_POOL(n, label) {.options = &class_options[n], .name = "array " label},
@@ -37,7 +40,7 @@ static struct tarn_impl_declared class_pools[TARN_ARRAY_CLASSES_] = {EACH_CLASS(
 
 #define CLASS_CACHE(n, label) &tarn_impl_empty_cache,
 TARN_THREAD_LOCAL tarn_cache *tarn_impl_array_caches[TARN_ARRAY_CLASSES_ + 1] = {
-    EACH_CLASS(CLASS_CACHE) &tarn_impl_empty_cache};
+    EACH_CLASS(CLASS_CACHE) & tarn_impl_empty_cache};
 
 TARN_COLD static void *allocate_unpooled(size_t bytes)
 {

@@ -143,7 +143,8 @@ void tarn_buffer_commit(tarn_buffer *buffer, size_t n)
         set_size(buffer, buffer->size + n);
     else
         tarn_report_misuse(TARN_MISUSE_OVERRUN, "buffers",
-                           "%zu bytes were committed, but there is room for %zu", n, room_in(buffer));
+                           "%zu bytes were committed, but there is room for %zu", n,
+                           room_in(buffer));
 }
 
 void tarn_buffer_truncate(tarn_buffer *buffer, size_t size)

@@ -8,18 +8,18 @@
 #include "pool/roster.h"
 
 enum {
-    RAISE_FACTOR = 4, // Times the objects in use.
-    LOWER_FACTOR = 2, // Times the live objects.
-    QUIET_CHECKS = 3, // That a turn-away is remembered for.
+    RAISE_FACTOR = 4,       // Times the objects in use.
+    LOWER_FACTOR = 2,       // Times the live objects.
+    QUIET_CHECKS = 3,       // That a turn-away is remembered for.
     LOCALS_PER_CREATE = 16, // That a create counts on average, to know the objects in use.
 };
 
 static inline size_t take_up_to(_Atomic size_t *credits, size_t n)
 {
     size_t have = tarn_count(credits);
-    while (have && !atomic_compare_exchange_weak_explicit(credits, &have, tarn_excess(have, n),
-                                                          memory_order_relaxed,
-                                                          memory_order_relaxed))
+    while (have &&
+           !atomic_compare_exchange_weak_explicit(credits, &have, tarn_excess(have, n),
+                                                  memory_order_relaxed, memory_order_relaxed))
         ;
     return tarn_min(have, n);
 }
@@ -100,9 +100,9 @@ void tarn_capacity_adjust(struct tarn_local *local, size_t wanted, size_t filled
     if (target > capacity) {
         size_t got = tarn_credits_take(pool, local, target - capacity);
         // If another cache has changed meanwhile, the allowance is out of date: try next time.
-        if (got && atomic_compare_exchange_strong_explicit(&pool->cached, &cached, cached + got,
-                                                           memory_order_relaxed,
-                                                           memory_order_relaxed))
+        if (got &&
+            atomic_compare_exchange_strong_explicit(&pool->cached, &cached, cached + got,
+                                                    memory_order_relaxed, memory_order_relaxed))
             set_capacity(local, capacity + got);
         else
             tarn_credits_give(pool, got);

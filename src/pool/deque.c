@@ -54,7 +54,7 @@ TARN_COLD static struct tarn_ring *add_ring(struct tarn_ring *last)
     struct tarn_ring *ring = tarn_allocate_zeroed(ring_bytes(last->size * 2), TARN_LINE);
     if (!ring)
         return NULL;
-    ring->slots = (struct tarn_magazine *_Atomic *)(void *)(ring + 1);
+    ring->slots = (struct tarn_magazine * _Atomic *)(void *)(ring + 1);
     ring->size = last->size * 2;
     ring->prev = last;
     atomic_store_explicit(&last->next, ring, memory_order_seq_cst);

@@ -20,7 +20,7 @@ struct tarn_ring {
     _Atomic uint64_t head_tail;
     // A slot is free once it is NULL: a thief keeps its slot until it has cleared it.
     struct tarn_magazine *_Atomic *slots;
-    uint32_t size; // A power of two.
+    uint32_t size;                  // A power of two.
     struct tarn_ring *_Atomic next; // The owner links it; thieves follow it.
     struct tarn_ring *prev;         // The owner's alone.
 };

@@ -94,7 +94,8 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
     pool->options.name = pool->name->text;
     pool->heavy = options.size > TARN_HEAVY;
     size_t fit = tarn_max(START_BYTES / tarn_max(options.size, 1), 1);
-    pool->start_ceiling = options.max_idle ? options.max_idle : tarn_min(settings.start_ceiling, fit);
+    pool->start_ceiling =
+        options.max_idle ? options.max_idle : tarn_min(settings.start_ceiling, fit);
     atomic_init(&pool->ceiling, pool->start_ceiling);
     atomic_init(&pool->room, pool->start_ceiling);
     tarn_list_init(&pool->vacant);
@@ -134,8 +135,7 @@ tarn_pool *tarn_pool_create(const tarn_pool_options *options)
 static bool destroy_some(tarn_pool *pool)
 {
     bool any = false;
-    TARN_EACH_LOCAL(local, pool)
-    {
+    TARN_EACH_LOCAL (local, pool) {
         // One at a time, since a callback may use this very cache.
         while (tarn_cached_in(local)) {
             size_t top = TARN_LOAD_ACQUIRE_(&local->cache.top);

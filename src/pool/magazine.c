@@ -151,7 +151,8 @@ size_t tarn_rack_shed(struct tarn_rack *rack, size_t objects, size_t most)
     // The most that are ever full at once: each holding the least that its kind is made for.
     const size_t needed[] = {
         [TARN_SMALL] = objects ? objects + PARTLY_FILLED : 0,
-        [TARN_LARGE] = kind_for(objects) == TARN_LARGE ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
+        [TARN_LARGE] =
+            kind_for(objects) == TARN_LARGE ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
     };
     size_t freed = 0;
     for (enum tarn_magazine_kind kind = 0; kind < TARN_MAGAZINE_KINDS; kind++) {

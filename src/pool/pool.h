@@ -30,11 +30,11 @@ struct tarn_local {
 
     // Under `busy`, a flag that is only ever tried, never waited for.
     atomic_bool busy;
-    bool claimant;                // It has asked for capacity since the last check.
-    size_t drawn;                 // Objects refilled since then.
-    _Atomic size_t taken;         // Slots up to here are a trim's. Inspection reads it too.
-    struct tarn_shelf *marked;    // Where a trim wants the objects, or NULL.
-    uint64_t marked_before;       // The barrier that must run before a trim may take them.
+    bool claimant;             // It has asked for capacity since the last check.
+    size_t drawn;              // Objects refilled since then.
+    _Atomic size_t taken;      // Slots up to here are a trim's. Inspection reads it too.
+    struct tarn_shelf *marked; // Where a trim wants the objects, or NULL.
+    uint64_t marked_before;    // The barrier that must run before a trim may take them.
 
     // The owner's alone.
     struct tarn_spares spares;
@@ -43,22 +43,22 @@ struct tarn_local {
 
     // The owner works here without `busy`, and other threads take from it.
     _Alignas(TARN_LINE) struct tarn_deque deque;
-    _Atomic size_t credits;       // Spare ones, kept from magazines that it took back.
-    _Atomic size_t stocked;       // Objects pushed less popped, written by the owner alone,
-    _Atomic size_t stolen;        // and objects stolen. Relaxed: statistics, which may wrap.
+    _Atomic size_t credits; // Spare ones, kept from magazines that it took back.
+    _Atomic size_t stocked; // Objects pushed less popped, written by the owner alone,
+    _Atomic size_t stolen;  // and objects stolen. Relaxed: statistics, which may wrap.
 
     // Seldom written.
     _Alignas(TARN_LINE) tarn_pool *pool;
-    struct tarn_bank *bank;       // Its place in the roster.
+    struct tarn_bank *bank; // Its place in the roster.
     unsigned place;
-    _Atomic size_t capacity;      // Its credits. With none, it still holds one. Under `busy`.
-    bool real_time;               // Its capacity is fixed, and it never allocates.
+    _Atomic size_t capacity; // Its credits. With none, it still holds one. Under `busy`.
+    bool real_time;          // Its capacity is fixed, and it never allocates.
 
     // Under the control lock.
-    const void *thread;           // Its owner; NULL for a handle, and while it is vacant.
+    const void *thread; // Its owner; NULL for a handle, and while it is vacant.
     size_t seat;
-    struct tarn_cache **slot;     // The owner's thread-local pointer to it, if any.
-    struct tarn_list link;        // In its thread's list, or the pool's vacant ones.
+    struct tarn_cache **slot; // The owner's thread-local pointer to it, if any.
+    struct tarn_list link;    // In its thread's list, or the pool's vacant ones.
 };
 
 // Counted, so that a visitor can use it while the pool is destroyed. Under the control lock.
@@ -76,11 +76,11 @@ enum tarn_pool_state {
 struct tarn_pool {
     // Read by gets and puts, and seldom written.
     struct tarn_impl_seats seats;
-    tarn_pool_options options;       // With the defaults filled in.
+    tarn_pool_options options; // With the defaults filled in.
     bool heavy;
     size_t start_ceiling;
-    _Atomic size_t ceiling;          // Relaxed, as are all counts: no data hangs on them.
-    _Atomic size_t cached;           // The sum of capacities.
+    _Atomic size_t ceiling; // Relaxed, as are all counts: no data hangs on them.
+    _Atomic size_t cached;  // The sum of capacities.
     _Atomic size_t claimants;
     _Atomic size_t locals;           // In the roster.
     _Atomic unsigned remembered;     // Quiet checks until the last turn-away is forgotten.
@@ -107,9 +107,9 @@ struct tarn_pool {
     size_t owners;                       // Locals with one.
     enum tarn_pool_state state;
     size_t reserve;
-    size_t idle_checks;                  // In a row.
-    size_t condemned;                    // Objects that a check has yet to destroy,
-    size_t ageing;                       // and to move to the victim.
+    size_t idle_checks; // In a row.
+    size_t condemned;   // Objects that a check has yet to destroy,
+    size_t ageing;      // and to move to the victim.
     uint64_t turned_away_at_check;
 };
 

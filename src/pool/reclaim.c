@@ -86,8 +86,7 @@ static bool worth_closing(struct tarn_local *local)
 
 void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
 {
-    TARN_EACH_LOCAL(local, pool)
-    {
+    TARN_EACH_LOCAL (local, pool) {
         if (local->real_time || !tarn_local_try_lock(local))
             continue;
         if (worth_closing(local)) {
@@ -115,8 +114,7 @@ void tarn_reclaim_barrier(bool allowed)
 
 void tarn_reclaim_collect(tarn_pool *pool)
 {
-    TARN_EACH_LOCAL(local, pool)
-    {
+    TARN_EACH_LOCAL (local, pool) {
         // An open cache has no mark, and its owner should not find the flag taken for nothing.
         if (!TARN_LOAD_RELAXED_(&local->cache.floor) || !tarn_local_try_lock(local))
             continue;

@@ -45,8 +45,8 @@ size_t tarn_pool_reserve(tarn_pool *pool, size_t n)
     for (bool going = true; going && idle < n; idle += batch) {
         batch = tarn_min(batch, n - idle);
         // Step by step, so that a reserve too large for memory leaves no ceiling to match.
-        tarn_ceiling_raise(pool, tarn_max(tarn_times(idle + batch, 2),
-                                          idle + batch + tarn_count(&pool->cached)));
+        tarn_ceiling_raise(
+            pool, tarn_max(tarn_times(idle + batch, 2), idle + batch + tarn_count(&pool->cached)));
         going = prewarm(pool, batch);
     }
     idle = tarn_census(pool).idle;

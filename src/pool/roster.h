@@ -23,8 +23,8 @@ bool tarn_roster_add(tarn_pool *pool, struct tarn_local *local);
 // The member after `local`, the first if that is NULL, or NULL at the end. Any thread.
 struct tarn_local *tarn_roster_next(tarn_pool *pool, const struct tarn_local *local);
 
-#define TARN_EACH_LOCAL(local, pool)                                            \
-    for (struct tarn_local *local = tarn_roster_next(pool, NULL); (local);      \
+#define TARN_EACH_LOCAL(local, pool)                                       \
+    for (struct tarn_local *local = tarn_roster_next(pool, NULL); (local); \
          (local) = tarn_roster_next(pool, local))
 
 // Says that `local` has just made an offer.

@@ -144,8 +144,7 @@ static void free_seat(size_t seat)
 
 void tarn_seats_clear(tarn_pool *pool)
 {
-    TARN_EACH_LOCAL(local, pool)
-    {
+    TARN_EACH_LOCAL (local, pool) {
         if (local->thread)
             unseat(local);
     }

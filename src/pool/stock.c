@@ -61,8 +61,8 @@ static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local
 }
 
 // Unloads a magazine that is not from the caller's deque, and leaves the rest of it on `shelf`.
-static size_t take_from(tarn_pool *pool, struct tarn_magazine *magazine,
-                        struct tarn_shelf *shelf, void **objects, size_t most)
+static size_t take_from(tarn_pool *pool, struct tarn_magazine *magazine, struct tarn_shelf *shelf,
+                        void **objects, size_t most)
 {
     if (!magazine)
         return 0;
@@ -79,7 +79,8 @@ static size_t take_from(tarn_pool *pool, struct tarn_magazine *magazine,
 
 size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
 {
-    return take_from(pool, tarn_shelf_pop(&pool->victim, &pool->rack), &pool->victim, objects, most);
+    return take_from(pool, tarn_shelf_pop(&pool->victim, &pool->rack), &pool->victim, objects,
+                     most);
 }
 
 size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,

@@ -49,7 +49,8 @@ static size_t destroy_condemned(tarn_pool *pool)
 {
     void *objects[STEP];
     // Freeing one heavy object can cost as much as a whole step of light ones.
-    size_t n = tarn_stock_take_aged(pool, objects, tarn_min(pool->condemned, pool->heavy ? 1 : STEP));
+    size_t n =
+        tarn_stock_take_aged(pool, objects, tarn_min(pool->condemned, pool->heavy ? 1 : STEP));
     pool->condemned = n ? pool->condemned - n : 0;
     struct tarn_pin pin;
     tarn_pin_and_unlock(&pin, pool);

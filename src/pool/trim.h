@@ -5,8 +5,8 @@
 #include "pool/pool.h"
 
 enum tarn_sweep_stage {
-    TARN_SWEEP_JUDGE,   // Each pool goes through the first three in turn.
-    TARN_SWEEP_SHED,   // Destroys the condemned, and frees spare magazines.
+    TARN_SWEEP_JUDGE, // Each pool goes through the first three in turn.
+    TARN_SWEEP_SHED,  // Destroys the condemned, and frees spare magazines.
     TARN_SWEEP_AGE,
     TARN_SWEEP_COLLECT, // After one barrier, all go through this.
     TARN_SWEEP_DONE,

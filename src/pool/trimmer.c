@@ -50,7 +50,8 @@ static void notify(struct trimmer *trimmer)
 void tarn_trimmer_stop(void)
 {
     if (on_trimmer) {
-        tarn_report_misuse(TARN_MISUSE_BAD_CALL, "trimmer", "it cannot be stopped by a callback that it runs");
+        tarn_report_misuse(TARN_MISUSE_BAD_CALL, "trimmer",
+                           "it cannot be stopped by a callback that it runs");
         return;
     }
     tarn_lock();
