@@ -12,6 +12,7 @@
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 WERROR ?= OFF
+export ARGS # The bench target reads it.
 
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
@@ -28,12 +29,12 @@ run: need-build
 	@cmake --build $(BUILD) --target pack
 	$(BUILD)/bin/pack $(ARGS)
 
-test: all
+test: need-test all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
 
 bench: need-build need-bench
 	@$(configure) -DTARN_BENCH=ON
-	@ARGS='$(ARGS)' cmake --build $(BUILD) --target bench
+	@cmake --build $(BUILD) --target bench
 
 lint: need-build need-bench need-lint
 	@scripts/lint $(FILES)
