@@ -32,9 +32,10 @@ run: need-build
 test: need-test all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
 
+# To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
 bench: need-build need-bench
 	@$(configure) -DTARN_BENCH=ON
-	@cmake --build $(BUILD) --target bench
+	@cmake --build $(BUILD) --target bench/bench
 
 lint: need-build need-bench need-lint
 	@scripts/lint $(FILES)
