@@ -17,12 +17,16 @@
 
 /// @cond
 // Compared as doubles, which hold both limits exactly, so that `n` may have any arithmetic type.
-// A NaN fails every test and becomes 0.
-#define TARN_SCALE_TIME_(n, unit)                                                    \
-    ((double)(n) >= (double)(int64_t)(INT64_MAX / (unit))  ? INT64_MAX               \
-     : (double)(n) > (double)(int64_t)(INT64_MIN / (unit)) ? (int64_t)((n) * (unit)) \
-     : (double)(n) < 0                                     ? INT64_MIN               \
-                                                           : 0)
+// A NaN fails every test and becomes 0. An `n` out of range never reaches the product, even in a
+// branch that is not taken, or gcc would warn of the overflow.
+#define TARN_TIME_LIMIT_(unit) ((double)(int64_t)(INT64_MAX / (unit)))
+#define TARN_TIME_FITS_(n, unit) \
+    ((double)(n) < TARN_TIME_LIMIT_(unit) && (double)(n) > -TARN_TIME_LIMIT_(unit))
+#define TARN_SCALE_TIME_(n, unit)                      \
+    ((double)(n) >= TARN_TIME_LIMIT_(unit) ? INT64_MAX \
+     : (double)(n) <= -TARN_TIME_LIMIT_(unit)          \
+         ? INT64_MIN                                   \
+         : (int64_t)((TARN_TIME_FITS_(n, unit) ? (n) : 0) * (unit)))
 /// @endcond
 
 #endif

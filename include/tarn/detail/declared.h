@@ -57,7 +57,7 @@ TARN_EXTERN_C_END
     {                                                                                            \
         return tarn_impl_declared_pool(&id##_tarn_declared_);                                    \
     }                                                                                            \
-    struct tarn_pool /* takes the semicolon */
+    struct id##_tarn_end_ /* takes the semicolon */
 
 #define TARN_POOL_SIZED_(id, type, ...)                                               \
     TARN_POOL_DATA_(static, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__); \
