@@ -82,6 +82,7 @@ size_t tarn_shutdown(void)
     for (size_t id = TARN_LAYER_COUNT; id--;)
         if (layer_at(id)->shutdown)
             left += layer_at(id)->shutdown();
+    left += tarn_loans();
     if (left)
         return left;
 

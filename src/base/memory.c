@@ -10,6 +10,8 @@
 static tarn_allocator hooks;
 // Relaxed: it only catches a mistake, and orders nothing.
 static atomic_bool allocator_used;
+// Relaxed: read only by a shutdown, when other threads have stopped.
+static _Atomic size_t loans;
 
 bool tarn_set_allocator(const tarn_allocator *allocator)
 {
@@ -42,6 +44,26 @@ void tarn_release(void *block, size_t size, size_t align)
         hooks.release(block, size, align, hooks.ctx);
     else
         tarn_os_release(block);
+}
+
+void *tarn_lend(size_t size, size_t align)
+{
+    void *block = tarn_allocate(size, align);
+    if (block)
+        atomic_fetch_add_explicit(&loans, 1, memory_order_relaxed);
+    return block;
+}
+
+void tarn_take_back(void *block, size_t size, size_t align)
+{
+    if (block)
+        atomic_fetch_sub_explicit(&loans, 1, memory_order_relaxed);
+    tarn_release(block, size, align);
+}
+
+size_t tarn_loans(void)
+{
+    return atomic_load_explicit(&loans, memory_order_relaxed);
 }
 
 void tarn_memory_forget(void)

@@ -25,4 +25,9 @@ void tarn_release(void *block, size_t size, size_t align);
 // Everything has been released, so the allocator may change.
 void tarn_memory_forget(void);
 
+// For blocks that go to the user without a pool to count them. Shutdown reports those still out.
+void *tarn_lend(size_t size, size_t align);
+void tarn_take_back(void *block, size_t size, size_t align);
+size_t tarn_loans(void);
+
 #endif

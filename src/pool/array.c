@@ -48,7 +48,7 @@ TARN_COLD static void *allocate_unpooled(size_t bytes)
         tarn_error(EOVERFLOW, "no array can have %zu bytes", bytes);
         return NULL;
     }
-    void *array = tarn_allocate(bytes, TARN_MAX_ALIGN);
+    void *array = tarn_lend(bytes, TARN_MAX_ALIGN);
     if (!array)
         tarn_error(ENOMEM, "no memory for an array of %zu bytes", bytes);
     return array;
@@ -66,7 +66,7 @@ void tarn_impl_array_return(void *array, size_t bytes)
 {
     unsigned n = tarn_impl_array_class(bytes);
     if (bytes > TARN_ARRAY_MAX)
-        tarn_release(array, bytes, TARN_MAX_ALIGN);
+        tarn_take_back(array, bytes, TARN_MAX_ALIGN);
     else
         tarn_impl_declared_put(&class_pools[n], &tarn_impl_array_caches[n], array);
 }

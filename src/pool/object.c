@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "pool/ceiling.h"
+#include "pool/registry.h"
 
 #include <errno.h>
 
@@ -42,7 +43,7 @@ void *tarn_object_create(tarn_pool *pool)
     return object;
 }
 
-void tarn_object_destroy(tarn_pool *pool, void *object)
+static void dispose(tarn_pool *pool, void *object)
 {
     const tarn_pool_options *options = &pool->options;
     // A put on an error path must not lose the caller's errno.
@@ -54,8 +55,18 @@ void tarn_object_destroy(tarn_pool *pool, void *object)
     if (!options->create)
         tarn_release(object, options->size, options->align);
     errno = saved;
+}
+
+static void count_destroyed(tarn_pool *pool, size_t n)
+{
     // Release: see tarn_pool_live.
-    atomic_fetch_add_explicit(&pool->destroyed, 1, memory_order_release);
+    atomic_fetch_add_explicit(&pool->destroyed, n, memory_order_release);
+}
+
+void tarn_object_destroy(tarn_pool *pool, void *object)
+{
+    dispose(pool, object);
+    count_destroyed(pool, 1);
 }
 
 void tarn_object_turn_away(tarn_pool *pool, void *object)
@@ -69,6 +80,18 @@ void tarn_objects_trim(tarn_pool *pool, void *const *objects, size_t n)
     atomic_fetch_add_explicit(&pool->trimmed, n, memory_order_relaxed);
     for (size_t i = 0; i < n; i++)
         tarn_object_destroy(pool, objects[i]);
+}
+
+void tarn_objects_trim_pinned(tarn_pool *pool, void *const *objects, size_t n)
+{
+    // Counted under the lock, or the child of a fork would take them for lent objects for ever.
+    atomic_fetch_add_explicit(&pool->trimmed, n, memory_order_relaxed);
+    count_destroyed(pool, n);
+    struct tarn_pin pin;
+    tarn_pin_and_unlock(&pin, pool);
+    for (size_t i = 0; i < n; i++)
+        dispose(pool, objects[i]);
+    tarn_lock_and_unpin(&pin);
 }
 
 bool tarn_object_reset(tarn_pool *pool, void *object)

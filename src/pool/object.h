@@ -14,6 +14,8 @@ void tarn_object_turn_away(tarn_pool *pool, void *object);
 
 // Destroys objects that were idle.
 void tarn_objects_trim(tarn_pool *pool, void *const *objects, size_t n);
+// The same with the control lock held, which it lets go of for the callbacks.
+void tarn_objects_trim_pinned(tarn_pool *pool, void *const *objects, size_t n);
 
 // Runs the pool's reset, if any. False if the object must not be reused.
 bool tarn_object_reset(tarn_pool *pool, void *object);

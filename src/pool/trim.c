@@ -52,10 +52,7 @@ static size_t destroy_condemned(tarn_pool *pool)
     size_t n =
         tarn_stock_take_aged(pool, objects, tarn_min(pool->condemned, pool->heavy ? 1 : STEP));
     pool->condemned = n ? pool->condemned - n : 0;
-    struct tarn_pin pin;
-    tarn_pin_and_unlock(&pin, pool);
-    tarn_objects_trim(pool, objects, n);
-    tarn_lock_and_unpin(&pin);
+    tarn_objects_trim_pinned(pool, objects, n);
     return n;
 }
 
