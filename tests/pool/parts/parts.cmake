@@ -1,0 +1,31 @@
+# What some of the pool tests need beyond their own file.
+
+set(parts "${CMAKE_CURRENT_LIST_DIR}")
+
+# The macros promise to compile without a warning, so here a warning always fails the build.
+foreach(test test_pool_declared test_pool_cplusplus)
+    if(TARGET ${test})
+        target_sources(${test} PRIVATE "${parts}/shared_pools.c")
+        target_compile_options(${test} PRIVATE -Werror)
+    endif()
+endforeach()
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    return()
+endif()
+
+foreach(kind shared static)
+    add_library(test_plugin_${kind} MODULE "${parts}/plugin.c")
+    target_link_libraries(test_plugin_${kind} PRIVATE tarn_${kind})
+    tarn_program(test_plugin_${kind})
+endforeach()
+
+# The same cases again, in a host whose own tarn is the one that the plugins find.
+tarn_test(pool_plugin_shared_host pool/linux/plugin.c tarn_shared)
+foreach(host test_pool_plugin test_pool_plugin_shared_host)
+    add_dependencies(${host} test_plugin_shared test_plugin_static)
+    target_compile_definitions(${host} PRIVATE
+        PLUGIN_WITH_SHARED_TARN="$<TARGET_FILE:test_plugin_shared>"
+        PLUGIN_WITH_STATIC_TARN="$<TARGET_FILE:test_plugin_static>"
+        SHARED_TARN="$<TARGET_FILE:tarn_shared>")
+endforeach()

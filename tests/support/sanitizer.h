@@ -1,0 +1,19 @@
+// Which sanitizer this build has, each as 0 or 1.
+#ifndef TESTS_SUPPORT_SANITIZER_H
+#define TESTS_SUPPORT_SANITIZER_H
+
+#if defined(__has_feature)
+#define UNDER_ASAN __has_feature(address_sanitizer)
+#define UNDER_TSAN __has_feature(thread_sanitizer)
+#elif defined(__SANITIZE_ADDRESS__)
+#define UNDER_ASAN 1
+#define UNDER_TSAN 0
+#elif defined(__SANITIZE_THREAD__)
+#define UNDER_ASAN 0
+#define UNDER_TSAN 1
+#else
+#define UNDER_ASAN 0
+#define UNDER_TSAN 0
+#endif
+
+#endif
