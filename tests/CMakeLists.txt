@@ -54,3 +54,4 @@ endfunction()
 
 tarn_suite(pool)
 include(pool/parts/parts.cmake)
+add_subdirectory(project)
