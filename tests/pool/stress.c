@@ -5,7 +5,7 @@
 #include "support/random.h"
 #include "support/sanitizer.h"
 
-enum { WORKERS = 3, HAND = 600, MAILBOXES = 64, STEPS = UNDER_TSAN ? 1500 : 12000 };
+enum { WORKERS = 3, HAND = 600, MAILBOXES = 64, STEPS = UNDER_TSAN ? 1500 : 24000 };
 
 typedef struct {
     tarn_pool *pool;

@@ -19,8 +19,10 @@ foreach(kind shared static)
     target_link_libraries(test_plugin_${kind} PRIVATE tarn_${kind})
     tarn_program(test_plugin_${kind})
 endforeach()
+# Or the host's tarn would take the place of the plugin's own.
+target_link_options(test_plugin_static PRIVATE "LINKER:--exclude-libs,ALL")
 
-# The same cases again, in a host whose own tarn is the one that the plugins find.
+# The same cases again, in a host that shares its tarn with the first plugin.
 tarn_test(pool_plugin_shared_host pool/linux/plugin.c tarn_shared)
 foreach(host test_pool_plugin test_pool_plugin_shared_host)
     add_dependencies(${host} test_plugin_shared test_plugin_static)
