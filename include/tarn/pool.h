@@ -146,8 +146,7 @@ TARN_INLINE void *tarn_pool_try_get(tarn_pool *pool)
 /// cache is reported as misuse, in every build.
 TARN_INLINE void tarn_pool_put(tarn_pool *pool, void *object)
 {
-    struct tarn_cache *cache = TARN_POOL_CACHE_(pool);
-    if (TARN_UNLIKELY_(!tarn_impl_offer(cache, object, cache->reset, &cache->ctx)))
+    if (TARN_UNLIKELY_(!tarn_impl_give(TARN_POOL_CACHE_(pool), object)))
         tarn_impl_pool_put(pool, object);
 }
 
@@ -234,7 +233,7 @@ TARN_INLINE void *tarn_cache_try_get(tarn_cache *cache)
 /// tarn_pool_put(), through a handle. The object may have come from its pool by any route.
 TARN_INLINE void tarn_cache_put(tarn_cache *cache, void *object)
 {
-    if (TARN_UNLIKELY_(!tarn_impl_offer(cache, object, cache->reset, &cache->ctx)))
+    if (TARN_UNLIKELY_(!tarn_impl_give(cache, object)))
         tarn_impl_cache_put(cache, object);
 }
 

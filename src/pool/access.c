@@ -1,4 +1,5 @@
 // The ways into a run-time pool that are not inline: misses, bulk calls and cache handles.
+#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/report.h"
 #include "base/text.h"
@@ -9,6 +10,10 @@
 #include "pool/seat.h"
 
 #include <errno.h>
+#include <string.h>
+
+// For fewer objects, single hits cost less than the flag.
+enum { SHORTEST_RUN = 8 };
 
 static struct tarn_local *own_local(tarn_pool *pool)
 {
@@ -26,31 +31,67 @@ void tarn_impl_pool_put(tarn_pool *pool, void *object)
         tarn_put_slow(pool, own_local(pool), object);
 }
 
+// Takes the flag of a cache, under which many objects may move at once: a trim needs it both to
+// close the bounds and to collect.
+static bool begin_run(struct tarn_cache *cache, size_t n)
+{
+    return n >= SHORTEST_RUN && cache != &tarn_impl_empty_cache &&
+           tarn_local_try_lock(tarn_local_of(cache));
+}
+
+static void end_run(struct tarn_cache *cache, size_t top)
+{
+    TARN_STORE_RELEASE_(&cache->top, top);
+    tarn_local_unlock(tarn_local_of(cache));
+}
+
+// Does as many of `n` gets as would hit, or none, and returns how many.
+static size_t pop_run(struct tarn_cache *cache, void **objects, size_t n)
+{
+    if (!begin_run(cache, n))
+        return 0;
+    size_t top = TARN_LOAD_RELAXED_(&cache->top);
+    n = tarn_min(n, tarn_excess(top, TARN_LOAD_RELAXED_(&cache->floor)));
+    memcpy(objects, &cache->slots[1 + top - n], n * sizeof *objects);
+    end_run(cache, top - n);
+    return n;
+}
+
+// Likewise for puts. It stops short of a NULL or a double put.
+static size_t push_run(struct tarn_cache *cache, void *const *objects, size_t n)
+{
+    if (cache->reset || !begin_run(cache, n))
+        return 0;
+    size_t top = TARN_LOAD_RELAXED_(&cache->top);
+    n = tarn_min(n, tarn_excess(TARN_LOAD_RELAXED_(&cache->limit), top));
+    size_t done = 0;
+    for (void *newest = cache->slots[top]; done < n && objects[done] && objects[done] != newest;) {
+        newest = objects[done++];
+        cache->slots[top + done] = newest;
+    }
+    end_run(cache, top + done);
+    return done;
+}
+
 size_t tarn_pool_get_many(tarn_pool *pool, void **objects, size_t n)
 {
-    struct tarn_cache *cache = TARN_POOL_CACHE_(pool);
-    for (size_t i = 0; i < n; i++) {
-        void *object = tarn_impl_pop(cache);
-        if (TARN_UNLIKELY_(!object)) {
-            object = tarn_impl_pool_get(pool, true);
-            if (!object)
-                return i;
-            cache = TARN_POOL_CACHE_(pool);
-        }
-        objects[i] = object;
+    size_t done = 0;
+    for (; done < n; done++) {
+        done += pop_run(TARN_POOL_CACHE_(pool), objects + done, n - done);
+        void *object = done < n ? tarn_pool_get(pool) : NULL;
+        if (!object)
+            break;
+        objects[done] = object;
     }
-    return n;
+    return done;
 }
 
 void tarn_pool_put_many(tarn_pool *pool, void *const *objects, size_t n)
 {
-    struct tarn_cache *cache = TARN_POOL_CACHE_(pool);
-    tarn_impl_reset *reset = pool->options.reset;
-    for (size_t i = 0; i < n; i++) {
-        if (TARN_UNLIKELY_(!tarn_impl_offer(cache, objects[i], reset, &pool->options.ctx))) {
-            tarn_impl_pool_put(pool, objects[i]);
-            cache = TARN_POOL_CACHE_(pool);
-        }
+    for (size_t done = 0; done < n; done++) {
+        done += push_run(TARN_POOL_CACHE_(pool), objects + done, n - done);
+        if (done < n)
+            tarn_pool_put(pool, objects[done]);
     }
 }
 
@@ -62,7 +103,7 @@ static bool prefill(struct tarn_local *local, size_t keep)
     // for closing to give back.
     tarn_reclaim(pool);
     TARN_STORE_RELAXED_(&local->cache.floor, 0);
-    TARN_STORE_RELAXED_(&local->cache.limit, keep);
+    tarn_local_set_limit(local, keep);
     for (size_t top = 1; top <= keep; top++) {
         local->cache.slots[top] = tarn_get_slow(pool, NULL, true);
         if (!local->cache.slots[top])

@@ -50,7 +50,7 @@ static inline bool enter(struct tarn_local *local)
 static inline void leave(struct tarn_local *local)
 {
     TARN_STORE_RELAXED_(&local->cache.floor, 0);
-    TARN_STORE_RELAXED_(&local->cache.limit, limit_of(local));
+    tarn_local_set_limit(local, limit_of(local));
     tarn_local_unlock(local);
 }
 

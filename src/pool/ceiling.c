@@ -64,7 +64,7 @@ static void ask_neighbour_to_shrink(struct tarn_local *local, size_t share)
     local->neighbour = neighbour;
     if (neighbour && tarn_count(&neighbour->capacity) > share &&
         TARN_LOAD_RELAXED_(&neighbour->cache.limit))
-        TARN_STORE_RELAXED_(&neighbour->cache.limit, 0);
+        tarn_local_set_limit(neighbour, 0);
 }
 
 // The capacity that a cache may have while the other caches have `others`.

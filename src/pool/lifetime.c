@@ -92,6 +92,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
     }
     pool->options = options;
     pool->options.name = pool->name->text;
+    tarn_seats_init(pool);
     pool->heavy = options.size > TARN_HEAVY;
     size_t fit = tarn_max(START_BYTES / tarn_max(options.size, 1), 1);
     pool->start_ceiling =

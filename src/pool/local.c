@@ -45,7 +45,7 @@ void tarn_local_release(struct tarn_local *local)
 
     // No flag is needed: trims hold the control lock whenever they hold one. The deque stays as
     // it is, for thieves and the next owner.
-    TARN_STORE_RELAXED_(&local->cache.limit, 0);
+    tarn_local_set_limit(local, 0);
     tarn_reclaim_own(local, &pool->depot, 0);
     tarn_credits_give(pool, tarn_capacity_surrender(local));
     void *unkept[TARN_CACHE_SLOTS_];

@@ -118,6 +118,12 @@ static inline struct tarn_local *tarn_local_of(struct tarn_cache *cache)
     return (struct tarn_local *)(void *)cache;
 }
 
+static inline void tarn_local_set_limit(struct tarn_local *local, size_t limit)
+{
+    TARN_STORE_RELAXED_(&local->cache.limit, limit);
+    TARN_STORE_RELAXED_(&local->cache.plain_limit, local->cache.reset ? 0 : limit);
+}
+
 // Created less destroyed.
 static inline size_t tarn_pool_live(tarn_pool *pool)
 {

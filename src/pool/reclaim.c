@@ -91,7 +91,7 @@ void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
             continue;
         if (worth_closing(local)) {
             TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
-            TARN_STORE_RELAXED_(&local->cache.limit, 0);
+            tarn_local_set_limit(local, 0);
             if (local->thread == tarn_this_thread()) {
                 tarn_reclaim_own(local, shelf, 1);
             } else if (!local->marked) {

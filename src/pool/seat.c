@@ -16,7 +16,8 @@ struct sitter {
 static struct tarn_table sitters;
 static struct tarn_stack free_seats;
 
-// A pool's table. Readers take no lock, so one that is outgrown is kept until the pool ends.
+// A pool's seats past the near ones. Readers take no lock, so a table that is outgrown is kept
+// until the pool ends.
 struct seat_table {
     struct seat_table *outgrown;
     size_t count;
@@ -36,13 +37,25 @@ static struct seat_table *table_of(const tarn_pool *pool)
     return caches ? TARN_CONTAINER(caches, struct seat_table, caches) : NULL;
 }
 
+static struct tarn_cache **seat_of(tarn_pool *pool, size_t seat)
+{
+    return seat < TARN_NEAR_SEATS_ ? &pool->seats.nearby[seat]
+                                   : &table_of(pool)->caches[seat - TARN_NEAR_SEATS_];
+}
+
+void tarn_seats_init(tarn_pool *pool)
+{
+    for (size_t seat = 0; seat < TARN_NEAR_SEATS_; seat++)
+        pool->seats.nearby[seat] = &tarn_impl_empty_cache;
+}
+
 static bool make_room(tarn_pool *pool, size_t seat)
 {
     struct seat_table *old = table_of(pool);
     size_t old_count = old ? old->count : 0;
-    if (seat < old_count)
+    if (seat < TARN_NEAR_SEATS_ + old_count)
         return true;
-    size_t count = tarn_max(2 * seat, FIRST_SEATS);
+    size_t count = tarn_max(2 * (seat - TARN_NEAR_SEATS_), FIRST_SEATS);
     struct seat_table *table = tarn_allocate(table_bytes(count), TARN_LINE);
     if (!table)
         return false;
@@ -92,7 +105,7 @@ static struct tarn_local *seat_in(tarn_pool *pool)
 {
     if (!take_seat() || !make_room(pool, tarn_impl_seat))
         return NULL;
-    struct tarn_cache **seated = &table_of(pool)->caches[tarn_impl_seat];
+    struct tarn_cache **seated = seat_of(pool, tarn_impl_seat);
     if (*seated != &tarn_impl_empty_cache)
         return tarn_local_of(*seated);
     struct tarn_local *local = tarn_local_acquire(pool);
@@ -123,7 +136,7 @@ static void unseat(struct tarn_local *local)
 {
     if (local->slot)
         *local->slot = &tarn_impl_empty_cache;
-    table_of(local->pool)->caches[local->seat] = &tarn_impl_empty_cache;
+    *seat_of(local->pool, local->seat) = &tarn_impl_empty_cache;
     tarn_list_remove(&local->link);
     local->slot = NULL;
     local->thread = NULL;

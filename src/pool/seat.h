@@ -5,6 +5,9 @@
 
 #include "pool/pool.h"
 
+// Leaves every seat of a new pool empty.
+void tarn_seats_init(tarn_pool *pool);
+
 // Gives this thread a local of `pool`, if it has none, and points `slot`, a thread-local pointer
 // or NULL, at its cache. NULL if the thread is exiting or memory is short. Takes the control lock.
 struct tarn_local *tarn_seat_bind(tarn_pool *pool, struct tarn_cache **slot);

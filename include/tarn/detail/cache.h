@@ -10,6 +10,10 @@ TARN_EXTERN_C_BEGIN
 #define TARN_CACHE_SLOTS_ 256
 #endif
 
+#ifndef TARN_NEAR_SEATS_
+#define TARN_NEAR_SEATS_ 128
+#endif
+
 typedef bool tarn_impl_reset(void *object, void *ctx);
 
 // A stack of idle objects in slots[1..top], used by one thread at a time. A trim closes both
@@ -18,6 +22,8 @@ struct tarn_cache {
     size_t top;   // The owner writes it; trims and inspection read it.
     size_t floor; // A get hits while top > floor. Anyone closes it; the owner opens it.
     size_t limit; // A put hits while top < limit. Likewise.
+    // `limit`, but 0 if there is a reset, so that a put need not look for one before it hits.
+    size_t plain_limit;
     tarn_impl_reset *reset;
     void *ctx;
     void *slots[1 + TARN_CACHE_SLOTS_]; // slots[0] is NULL, for the double-put test.
@@ -25,7 +31,8 @@ struct tarn_cache {
 
 // The start of every pool: each thread's cache, by seat. Seats without one hold the empty cache.
 struct tarn_impl_seats {
-    size_t count;
+    struct tarn_cache *nearby[TARN_NEAR_SEATS_]; // The first seats, which take one load to reach.
+    size_t count;                                // The rest, by seat less TARN_NEAR_SEATS_.
     struct tarn_cache **caches;
 };
 
@@ -41,6 +48,9 @@ TARN_API void tarn_impl_put_after_reset(struct tarn_cache *cache, void *object, 
 TARN_INLINE struct tarn_cache *tarn_impl_seated(const struct tarn_impl_seats *seats)
 {
     size_t seat = tarn_impl_seat;
+    if (TARN_LIKELY_(seat < TARN_NEAR_SEATS_))
+        return seats->nearby[seat];
+    seat -= TARN_NEAR_SEATS_;
     // Acquire, twice: another thread may just have moved the table to a larger one.
     if (TARN_UNLIKELY_(seat >= TARN_LOAD_ACQUIRE_(&seats->count)))
         return &tarn_impl_empty_cache;
@@ -62,22 +72,28 @@ TARN_INLINE void *tarn_impl_pop(struct tarn_cache *cache)
 }
 
 // Whether a put of `object` on `top` would hit. NULL and a double put take the slow path.
-TARN_INLINE bool tarn_impl_fits(struct tarn_cache *cache, size_t top, const void *object)
+TARN_INLINE bool tarn_impl_fits(struct tarn_cache *cache, const size_t *limit, size_t top,
+                                const void *object)
 {
-    return TARN_LIKELY_(top < TARN_LOAD_RELAXED_(&cache->limit)) &&
+    return TARN_LIKELY_(top < TARN_LOAD_RELAXED_(limit)) &&
            TARN_LIKELY_(cache->slots[top] != object) && TARN_LIKELY_(object);
 }
 
-TARN_INLINE bool tarn_impl_push(struct tarn_cache *cache, void *object)
+TARN_INLINE bool tarn_impl_push_under(struct tarn_cache *cache, const size_t *limit, void *object)
 {
     TARN_COMPILER_BARRIER_();
     size_t top = TARN_LOAD_RELAXED_(&cache->top);
-    if (!tarn_impl_fits(cache, top, object))
+    if (!tarn_impl_fits(cache, limit, top, object))
         return false;
     cache->slots[top + 1] = object;
     // Release: hands the object to a trim that acquires `top`.
     TARN_STORE_RELEASE_(&cache->top, top + 1);
     return true;
+}
+
+TARN_INLINE bool tarn_impl_push(struct tarn_cache *cache, void *object)
+{
+    return tarn_impl_push_under(cache, &cache->limit, object);
 }
 
 // Resets and keeps `object`. False, with nothing done, if the put must take the slow path.
@@ -87,12 +103,19 @@ TARN_INLINE bool tarn_impl_offer(struct tarn_cache *cache, void *object, tarn_im
     if (TARN_LIKELY_(!reset))
         return tarn_impl_push(cache, object);
     // Tested first too, so that reset never sees an object that is already idle.
-    if (!tarn_impl_fits(cache, TARN_LOAD_RELAXED_(&cache->top), object))
+    if (!tarn_impl_fits(cache, &cache->limit, TARN_LOAD_RELAXED_(&cache->top), object))
         return false;
     bool reusable = reset(object, *ctx);
     if (TARN_UNLIKELY_(!reusable || !tarn_impl_push(cache, object)))
         tarn_impl_put_after_reset(cache, object, reusable);
     return true;
+}
+
+// tarn_impl_offer, where the reset is not known until run time.
+TARN_INLINE bool tarn_impl_give(struct tarn_cache *cache, void *object)
+{
+    return TARN_LIKELY_(tarn_impl_push_under(cache, &cache->plain_limit, object)) ||
+           (cache->reset && tarn_impl_offer(cache, object, cache->reset, &cache->ctx));
 }
 
 TARN_EXTERN_C_END
