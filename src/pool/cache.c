@@ -12,6 +12,8 @@ enum {
     // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
     // let a trickle of use keep whole magazines from being trimmed.
     AGED_STEP = 16,
+    // Heavy objects stay where other threads can take them, until one has drawn this many.
+    HEAVY_HABIT = 32,
 };
 
 struct tarn_cache tarn_impl_empty_cache;
@@ -21,9 +23,16 @@ static size_t top_of(const struct tarn_local *local)
     return TARN_LOAD_RELAXED_(&local->cache.top);
 }
 
+// Whether its bounds never open, so that a trim holding the flag may take the newest object too.
+static bool stays_closed(const struct tarn_local *local)
+{
+    return local->pool->heavy && !local->real_time;
+}
+
+// A closed cache has no uncharged place: a trim must have a credit for every object in it.
 static size_t limit_of(struct tarn_local *local)
 {
-    return tarn_max(tarn_count(&local->capacity), 1);
+    return tarn_max(tarn_count(&local->capacity), !stays_closed(local));
 }
 
 // How many objects go in or out at once. What stays lets a turn in either direction hit.
@@ -32,25 +41,24 @@ static size_t batch_of(size_t objects)
     return tarn_min(objects - objects / 4, TARN_LARGE_LOAD);
 }
 
-static bool skips_cache(const struct tarn_local *local)
-{
-    return local->pool->heavy && !local->real_time;
-}
-
 // Takes the cache for the slow path. False if there is none to use, or a trim has it just now.
 static inline bool enter(struct tarn_local *local)
 {
-    if (!local || skips_cache(local) || !tarn_local_try_lock(local))
+    if (!local || !tarn_local_try_lock(local))
         return false;
-    if (TARN_UNLIKELY_(TARN_LOAD_RELAXED_(&local->cache.floor)))
+    if (TARN_UNLIKELY_(local->marked || tarn_count(&local->taken)))
         tarn_reclaim_settle(local);
     return true;
 }
 
 static inline void leave(struct tarn_local *local)
 {
-    TARN_STORE_RELAXED_(&local->cache.floor, 0);
-    tarn_local_set_limit(local, limit_of(local));
+    if (stays_closed(local)) {
+        TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
+    } else {
+        TARN_STORE_RELAXED_(&local->cache.floor, 0);
+        tarn_local_set_limit(local, limit_of(local));
+    }
     tarn_local_unlock(local);
 }
 
@@ -58,7 +66,8 @@ static inline void leave(struct tarn_local *local)
 static void resize(struct tarn_local *local, bool grow)
 {
     size_t capacity = tarn_count(&local->capacity);
-    if (local->real_time || !(grow || capacity))
+    if (local->real_time || !(grow || capacity) ||
+        (stays_closed(local) && local->drawn < HEAVY_HABIT))
         return;
     size_t wanted = grow ? tarn_max(2 * capacity, LEAST_GROWTH) : capacity;
     tarn_capacity_adjust(local, tarn_min(wanted, TARN_CACHE_SLOTS_), top_of(local));
@@ -69,7 +78,7 @@ static void *refill_and_pop(struct tarn_local *local)
     size_t top = top_of(local);
     if (!top) {
         resize(local, local->drawn >= limit_of(local));
-        size_t batch = batch_of(limit_of(local));
+        size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
         local->drawn = tarn_min(local->drawn + top, (size_t)AGED_STEP * TARN_CACHE_SLOTS_);
@@ -92,10 +101,22 @@ void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
     return object || !may_create ? object : tarn_object_create(pool);
 }
 
+static bool stock_one(tarn_pool *pool, struct tarn_local *local, void *object)
+{
+    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, 1);
+    if (magazine)
+        tarn_stock_add(pool, local, magazine);
+    return magazine != NULL;
+}
+
 static bool spill_and_push(struct tarn_local *local, void *object)
 {
     size_t top = top_of(local);
-    resize(local, top >= limit_of(local));
+    bool full = top >= limit_of(local);
+    if (full || !stays_closed(local))
+        resize(local, full);
+    if (!limit_of(local))
+        return stock_one(local->pool, local, object);
     while (top >= limit_of(local)) {
         size_t batch = batch_of(top);
         struct tarn_magazine *magazine =
@@ -115,23 +136,18 @@ static bool spill_and_push(struct tarn_local *local, void *object)
 // False if the pool has no room for it.
 static bool keep(tarn_pool *pool, struct tarn_local *local, void *object)
 {
-    if (enter(local)) {
-        bool kept = spill_and_push(local, object);
-        leave(local);
-        return kept;
-    }
-    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, 1);
-    if (!magazine)
-        return false;
-    tarn_stock_add(pool, local, magazine);
-    return true;
+    if (!enter(local))
+        return stock_one(pool, local, object);
+    bool kept = spill_and_push(local, object);
+    leave(local);
+    return kept;
 }
 
 static bool is_newest(struct tarn_local *local, const void *object)
 {
-    if (skips_cache(local))
-        return tarn_stock_is_newest(local, object);
-    // A trim never takes the newest object, so `taken` may be out of date and this still right.
+    if (stays_closed(local) && tarn_stock_is_newest(local, object))
+        return true;
+    // If a trim took the object and it was lent again, this thread has seen the new `taken`.
     size_t top = top_of(local);
     return local->cache.slots[top] == object && top > tarn_count(&local->taken);
 }

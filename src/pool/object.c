@@ -38,8 +38,7 @@ void *tarn_object_create(tarn_pool *pool)
                               &pool->peak, &peak, live, memory_order_relaxed, memory_order_relaxed))
         ;
     tarn_ceiling_note_create(pool, created);
-    if (!pool->heavy)
-        tarn_rack_provide(&pool->rack, tarn_min(live, tarn_count(&pool->ceiling)));
+    tarn_rack_provide(&pool->rack, tarn_min(live, tarn_count(&pool->ceiling)));
     return object;
 }
 

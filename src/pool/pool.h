@@ -17,7 +17,7 @@
 
 #include <tarn/pool.h>
 
-// Heavier objects skip the cache, where a trim could not reach the newest.
+// Heavier objects are cached only under the flag: with hits, a trim could not reach the newest.
 #define TARN_HEAVY ((size_t)64 << 10)
 
 // What a local can have for other threads.

@@ -10,6 +10,8 @@
 // The trim never writes `top` or a slot: it records how far it took. Only the owner reopens the
 // bounds, under the flag, and one that finds the mark first hands the objects over itself. Without
 // the barrier that is all that happens, so sleeping threads keep their caches.
+//
+// A cache of heavy objects has no hits, since its bounds never open. So step 1 takes all of them.
 #include "pool/reclaim.h"
 
 #include "base/arith.h"
@@ -93,7 +95,9 @@ void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
             TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
             tarn_local_set_limit(local, 0);
             if (local->thread == tarn_this_thread()) {
-                tarn_reclaim_own(local, shelf, 1);
+                tarn_reclaim_own(local, shelf, pool->heavy ? 0 : 1);
+            } else if (pool->heavy) {
+                hand_over(local, shelf, 0);
             } else if (!local->marked) {
                 local->marked = shelf;
                 local->marked_before = barriers_run + 1;
@@ -114,6 +118,8 @@ void tarn_reclaim_barrier(bool allowed)
 
 void tarn_reclaim_collect(tarn_pool *pool)
 {
+    if (pool->heavy)
+        return;
     TARN_EACH_LOCAL (local, pool) {
         // An open cache has no mark, and its owner should not find the flag taken for nothing.
         if (!TARN_LOAD_RELAXED_(&local->cache.floor) || !tarn_local_try_lock(local))

@@ -20,7 +20,7 @@ struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
 void tarn_stock_add(tarn_pool *pool, struct tarn_local *local, struct tarn_magazine *magazine);
 
 // Whether `object` is the last that `local` added, and certainly still there. For heavy objects,
-// which travel one to a magazine.
+// whose cache may have no capacity.
 bool tarn_stock_is_newest(struct tarn_local *local, const void *object);
 
 // Moves one magazine from the depot or a deque to the victim. Returns its count, or 0.

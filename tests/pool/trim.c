@@ -220,3 +220,21 @@ TEST(threads_may_start_and_stop_the_trimmer_at_once)
     start_and_stop(NULL);
     actor_stop(rival);
 }
+
+TEST(heavy_objects_that_a_busy_thread_cached_are_all_trimmed)
+{
+    census seen = {0};
+    tarn_pool *pool =
+        item_pool(&seen, (tarn_pool_options){.size = LARGE_SIZE, .trim = TARN_TRIM_GENERATIONAL});
+    actor *sleeper = actor_start();
+    for (int life = 0; life < 3; life++) {
+        for (int round = 0; round < 100; round++)
+            burst_on(sleeper, pool, 3);
+        CHECK_EQ(idle_in(pool), 3);
+        CHECK(!tarn_pool_try_get(pool)); // They are in the sleeper's cache.
+        CHECK_EQ(tarn_pool_trim(pool), 0);
+        CHECK_EQ(tarn_pool_trim(pool), 3);
+    }
+    actor_stop(sleeper);
+    item_pool_end(pool, &seen);
+}
