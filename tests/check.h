@@ -80,6 +80,7 @@ static void check_run(const check_case *test)
     tarn_on_misuse(NULL, NULL);
 }
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): one file of each program gets it.
 int main(int argc, char **argv)
 {
     CHECK(check_cases);

@@ -106,7 +106,7 @@ static void stress(tarn_pool_options options, size_t most, bool clearing)
     tarn_pool_reserve(self.pool, 0);
     tarn_pool_clear(self.pool);
     CHECK_EQ(idle_in(self.pool), 0);
-    burst(self.pool, 4 * WORKERS * HAND * 2);
+    burst(self.pool, 2 * tarn_pool_inspect(self.pool).ceiling);
     info = tarn_pool_inspect(self.pool);
     CHECK_LE(info.idle, info.ceiling + 1);
     CHECK(!info.fixed || info.idle >= info.ceiling);

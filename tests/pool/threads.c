@@ -166,12 +166,15 @@ TEST(late_exit_destructors_reuse_objects)
     tarn_pool *pool = item_pool(&seen, (tarn_pool_options){0});
     CHECK_EQ(pthread_key_create(&late_key, late_destructor), 0);
     late_calls = 0;
+    CHECK(
+        !tarn_pool_try_get(numbers_pool())); // So that this thread inherits no exited one's cache.
     for (int i = 0; i < 10; i++)
-        on_new_thread(i % 2 ? only_arm : use_and_arm, pool);
+        on_new_thread(i % 2 ? use_and_arm : only_arm, pool);
+    numbers_put(numbers_get());
     CHECK_EQ(late_calls, 30);
     CHECK_EQ(totals_of(NULL).created, 20 + 1 + 1);
     CHECK_EQ(tarn_pool_inspect(pool).caches, 0);
-    CHECK_EQ(tarn_pool_inspect(numbers_pool()).caches, 0);
+    CHECK_EQ(tarn_pool_inspect(numbers_pool()).caches, 1);
     CHECK_EQ(pthread_key_delete(late_key), 0);
     item_pool_end(pool, &seen);
 }
