@@ -44,7 +44,7 @@ static const suite pool = {
         {"handoff", "handoff", "one thread gets and another puts, in batches of `count`", 2.5,
          .parameters = {{"size", 64}, {"threads", 2}, {"count", 256}}},
         {"crowd", "crowd", "the burst on many threads, wall time over all pairs", 2.5,
-         .parameters = {{"size", 64}, {"threads", 64}, {"count", 100}}, .longer = 30},
+         .parameters = {{"size", 64}, {"threads", 64}, {"count", 100}}, .longer = 4},
         {"arrays", "arrays", "replace one of `count` arrays, log-uniform from 64 B to `size`", 2,
          .parameters = {{"size", 1 << 20}, {"threads", 1}, {"count", 64}}},
     },
