@@ -32,6 +32,12 @@ typedef struct tarn_settings {
     /// The checks in a row that must find a pool idle before gradual trimming starts.
     /// `TARN_HYSTERESIS`, 2.
     size_t hysteresis;
+    /// The worker threads, from the next time that they start. `TARN_WORKERS`, 0: one for each
+    /// processor.
+    size_t workers;
+    /// Whether cancellations that nobody receives reach the unobserved handler.
+    /// `TARN_REPORT_CANCELLATIONS`, off.
+    bool report_cancellations;
     /// Whether trimming may use the process-wide barrier (`membarrier` on Linux). Turn it off
     /// before the first pool is used if a sandbox forbids the call; sleeping threads then keep
     /// their caches until they wake. `TARN_BARRIER`, on.
@@ -76,7 +82,8 @@ typedef enum tarn_misuse_kind {
     TARN_MISUSE_DOUBLE_PUT = 1, ///< An object was put while it was idle.
     TARN_MISUSE_BAD_OPTIONS,    ///< A declared pool's options are invalid.
     TARN_MISUSE_BAD_CALL,       ///< A call was made where it is not allowed.
-    TARN_MISUSE_OVERRUN         ///< More was committed to a buffer than it had room for.
+    TARN_MISUSE_ASYNC,  ///< An async function spins on cancelled awaits, or its body is malformed.
+    TARN_MISUSE_OVERRUN ///< More was committed to a buffer than it had room for.
 } tarn_misuse_kind;
 
 /// A detected mistake. Its strings last until the handler returns.
@@ -84,6 +91,8 @@ typedef struct tarn_misuse {
     tarn_misuse_kind kind; ///< What went wrong.
     const char *name;      ///< The pool or function concerned, exactly as it was given.
     const char *message;   ///< One line that includes the name, safe to print on a terminal.
+    const char *file;      ///< For an async function, where; else NULL.
+    int line;              ///< Likewise; else 0.
 } tarn_misuse;
 
 /// Replaces the misuse handler; NULL restores the default, which prints the message and aborts.
@@ -94,9 +103,10 @@ TARN_API void tarn_on_misuse(void (*handler)(const tarn_misuse *misuse, void *ct
 /// Stops the library's threads and frees all of its memory, so that a leak checker finds nothing.
 /// It is optional, and other threads must have stopped calling the library; they may live on.
 ///
-/// Returns how much it had to leave: objects still out, plus run-time pools not destroyed. Those
-/// stay valid. From inside a callback it refuses, returning `SIZE_MAX` with errno `EBUSY`. The
-/// library can be used again afterwards.
+/// It closes this thread's loop with no time for cleanup, and reports tasks that were never
+/// consumed. Returns how much it had to leave: objects still out, unfinished tasks among them, plus
+/// run-time pools not destroyed. Those stay valid. From inside a callback it refuses, returning
+/// `SIZE_MAX` with errno `EBUSY`. The library can be used again afterwards.
 TARN_API size_t tarn_shutdown(void);
 
 TARN_EXTERN_C_END

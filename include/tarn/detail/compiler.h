@@ -12,11 +12,13 @@
 #define TARN_EXTERN_C_END }
 #define TARN_ALIGNOF_(type) alignof(type)
 #define TARN_NULL_ nullptr
+#define TARN_CAST_LIKE_(model, pointer) static_cast<decltype(model)>(pointer)
 #else
 #define TARN_EXTERN_C_BEGIN
 #define TARN_EXTERN_C_END
 #define TARN_ALIGNOF_(type) _Alignof(type)
 #define TARN_NULL_ NULL
+#define TARN_CAST_LIKE_(model, pointer) (pointer)
 #endif
 
 #define TARN_API __attribute__((visibility("default")))
@@ -52,5 +54,28 @@
 #define TARN_WARNINGS_POP_ TARN_PRAGMA_(GCC diagnostic pop)
 #define TARN_ALLOW_OMITTED_FIELDS_ \
     TARN_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")
+
+#define TARN_ALIGNOF_OBJECT_(object) __alignof__(object)
+#define TARN_FALL_THROUGH_ __attribute__((fallthrough))
+#define TARN_UNUSED_LABEL_(label) \
+    label:                        \
+    __attribute__((unused));
+
+// An async function's body is inlined into its first call, where most of it folds away.
+#ifdef __OPTIMIZE__
+#define TARN_BODY_INLINE_ __attribute__((always_inline)) static inline
+#else
+#define TARN_BODY_INLINE_ static
+#endif
+
+// The mistakes in such a body that each compiler can see.
+#define TARN_ERROR_ON_(warning) TARN_PRAGMA_(GCC diagnostic error warning)
+#if defined(__clang__)
+#define TARN_BODY_ERRORS_ TARN_ERROR_ON_("-Wreturn-type") TARN_ERROR_ON_("-Wuninitialized")
+#elif defined(__cplusplus)
+#define TARN_BODY_ERRORS_
+#else
+#define TARN_BODY_ERRORS_ TARN_ERROR_ON_("-Wreturn-type") TARN_ERROR_ON_("-Wjump-misses-init")
+#endif
 
 #endif

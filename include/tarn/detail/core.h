@@ -1,0 +1,61 @@
+// What every pooled task starts with, and each thread's place in the library. Private: see
+// <tarn/task.h>, and src/task/core.h for the protocol.
+#ifndef TARN_DETAIL_CORE_H
+#define TARN_DETAIL_CORE_H
+
+#include <tarn/pool.h>
+#include <tarn/task.h>
+
+TARN_EXTERN_C_BEGIN
+
+typedef void tarn_impl_continuation(tarn_result result, void *ctx);
+
+// A type of task, and its pool.
+struct tarn_impl_kind {
+    struct tarn_impl_declared declared;
+    const struct tarn_impl_ops *ops;
+};
+
+struct tarn_impl_core {
+    uint64_t id; // generation << 32 | slot
+    struct tarn_impl_kind *kind;
+    tarn_result result;
+    tarn_impl_continuation *continuation; // These two and `wakes_frame` are the waiting loop's.
+    void *ctx;
+    uintptr_t next;        // Its link as a message,
+    uintptr_t next_cancel; // and as a cancel, which may travel at the same time.
+    uint32_t home;         // The slot of the loop that carries out a cancel, or 0 for any thread.
+    uint8_t errand;        // What the message asks for.
+    bool wakes_frame;      // Whether `ctx` is an async function's frame.
+    uint8_t mode;          // The kind's own.
+};
+
+struct tarn_impl_thread {
+    unsigned depth;  // Library calls in progress. The outermost runs the ready list.
+    uint32_t waiter; // The slot of this thread's loop, or 0.
+    uintptr_t ready, last_ready;
+    struct tarn_impl_loop *loop;
+    uint64_t newest;  // The task that it made last.
+    unsigned nesting; // Cancels and notifications on the stack.
+    bool posting;     // Waiters on this thread are to wait for a poll.
+};
+
+TARN_API extern TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
+
+TARN_API void tarn_impl_drain(void);
+
+TARN_INLINE void tarn_impl_enter(void)
+{
+    tarn_impl_thread.depth++;
+}
+
+TARN_INLINE void tarn_impl_leave(void)
+{
+    if (TARN_UNLIKELY_(tarn_impl_thread.ready) && tarn_impl_thread.depth == 1)
+        tarn_impl_drain();
+    tarn_impl_thread.depth--;
+}
+
+TARN_EXTERN_C_END
+
+#endif

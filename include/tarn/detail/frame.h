@@ -1,0 +1,225 @@
+// What the macros of <tarn/async.h> expand to. Private.
+//
+// The body becomes one function with a switch over its awaits. The first call passes it no frame,
+// and TARN_BEGIN rents one, since only there is the size known. Later calls pass the frame, the
+// awaited result and the saved parameters.
+#ifndef TARN_DETAIL_FRAME_H
+#define TARN_DETAIL_FRAME_H
+
+#include <string.h>
+#include <tarn/detail/core.h>
+#include <tarn/detail/parameters.h>
+
+TARN_EXTERN_C_BEGIN
+
+struct tarn_impl_function {
+    struct tarn_impl_kind kind;
+    tarn_impl_continuation *resume;
+    const char *file;
+};
+
+struct tarn_impl_frame {
+    struct tarn_impl_core core; // While it is parked, `result` holds the outcome so far.
+    uint64_t place[2];          // What it is parked on: see src/task/frame.h.
+    int point;                  // Where to resume.
+    struct tarn_impl_frame_flags {
+        uint16_t ignored_cancels;
+        uint8_t state;
+        bool shielded; // It has reached TARN_FINALLY.
+    } flags;
+};
+
+// The body's return type, which no plain `return` can give.
+struct tarn_impl_step {
+    tarn_task tarn_use_TARN_RETURN_;
+};
+
+// An await's point is its line times 4096, plus a counter, which tells awaits on one line apart.
+enum { TARN_POINT_START_, TARN_POINT_FINALLY_, TARN_POINT_UNWIND_, TARN_POINT_LINE_ = 4096 };
+#define TARN_POINT_ (__LINE__ * TARN_POINT_LINE_ + __COUNTER__ % TARN_POINT_LINE_)
+
+TARN_API extern const struct tarn_impl_ops tarn_impl_frame_ops;
+
+// NULL on failure, for which tarn_impl_frame_refusal gives the task.
+TARN_API void *tarn_impl_frame_rent(struct tarn_impl_function *function, struct tarn_cache **slot,
+                                    size_t size, size_t align);
+TARN_API tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function);
+
+// Returns the result inline if there is no need to wait; else parks, and returns the frame's task.
+TARN_API tarn_task tarn_impl_frame_await(struct tarn_impl_frame *frame, tarn_task task, int point);
+
+TARN_API bool tarn_impl_frame_cancelled(const struct tarn_impl_frame *frame);
+
+// Forgets an outcome that `next` replaces.
+TARN_API void tarn_impl_frame_replace(struct tarn_impl_frame *frame, tarn_result old,
+                                      tarn_result next);
+
+// For a resume that found no await at `point`, and for a `break` after `line`: the outcome.
+TARN_API tarn_result tarn_impl_frame_lost(struct tarn_impl_frame *frame, int point,
+                                          tarn_result received);
+TARN_API tarn_result tarn_impl_frame_broke(struct tarn_impl_frame *frame, int line);
+
+// Ends a function that has been parked; and one that has not, where the hit below will not do.
+TARN_API void tarn_impl_frame_finish(struct tarn_impl_frame *frame, tarn_result outcome);
+TARN_API tarn_task tarn_impl_frame_return(struct tarn_impl_frame *frame, tarn_result outcome);
+
+TARN_INLINE tarn_task tarn_impl_frame_end(struct tarn_impl_frame *frame, struct tarn_cache *cache,
+                                          bool resumed, tarn_result outcome)
+{
+    if (resumed)
+        tarn_impl_frame_finish(frame, outcome);
+    else if (TARN_UNLIKELY_(outcome.error || !tarn_impl_push(cache, frame)))
+        return tarn_impl_frame_return(frame, outcome);
+    return tarn_impl_task_of(outcome);
+}
+
+TARN_EXTERN_C_END
+
+// NOLINTBEGIN(bugprone-macro-parentheses): types and declarations cannot take parentheses.
+#define TARN_ASYNC_(...) TARN_ASYNC_NAMED_(TARN_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
+#define TARN_ASYNC_NAMED_(name, ...) TARN_ASYNC_DEFINE_(name, __VA_ARGS__)
+
+#define TARN_BODY_(name, ...)                                             \
+    TARN_BODY_INLINE_ struct tarn_impl_step name##_body(                  \
+        struct name##_tarn_frame_ *tarn_frame_, tarn_result tarn_result_, \
+        const struct name##_tarn_arguments_ *tarn_arguments_,             \
+        struct tarn_impl_function *tarn_function_,                        \
+        struct tarn_cache **tarn_slot_ TARN_EACH_(TARN_CONST_PARAMETER_, __VA_ARGS__))
+
+#define TARN_ASYNC_DEFINE_(name, ...)                                                             \
+    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                                 \
+    struct name##_tarn_arguments_ {                                                               \
+        TARN_EACH_(TARN_FIELD_, __VA_ARGS__)                                                      \
+        char tarn_end_;                                                                           \
+    };                                                                                            \
+    struct name##_tarn_frame_ {                                                                   \
+        struct tarn_impl_frame base;                                                              \
+        struct name##_tarn_arguments_ arguments;                                                  \
+    };                                                                                            \
+    TARN_BODY_(name, __VA_ARGS__);                                                                \
+    static void name##_tarn_resume_(tarn_result, void *);                                         \
+    static struct tarn_impl_function name##_tarn_function_ = {                                    \
+        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, &tarn_impl_frame_ops},                            \
+        name##_tarn_resume_,                                                                      \
+        __FILE__};                                                                                \
+    static TARN_THREAD_LOCAL struct tarn_cache *name##_tarn_cache_ = &tarn_impl_empty_cache;      \
+    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)                    \
+    {                                                                                             \
+        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;          \
+        TARN_ASSUME_(tarn_frame_);                                                                \
+        (void)name##_body(tarn_frame_, tarn_result_, &tarn_frame_->arguments,                     \
+                          &name##_tarn_function_,                                                 \
+                          &name##_tarn_cache_ TARN_EACH_(TARN_SAVED_, __VA_ARGS__));              \
+    }                                                                                             \
+    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                                 \
+    {                                                                                             \
+        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_EACH_(TARN_VALUE_, __VA_ARGS__) 0}; \
+        tarn_impl_enter();                                                                        \
+        struct tarn_impl_step tarn_step_ =                                                        \
+            name##_body(TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,          \
+                        &name##_tarn_cache_ TARN_EACH_(TARN_PASSED_, __VA_ARGS__));               \
+        tarn_impl_leave();                                                                        \
+        return tarn_step_.tarn_use_TARN_RETURN_;                                                  \
+    }                                                                                             \
+    TARN_BODY_(name, __VA_ARGS__)
+
+#define TARN_LOCALS_AT_                                               \
+    ((sizeof *tarn_frame_ + TARN_ALIGNOF_(struct tarn_locals_) - 1) & \
+     ~(TARN_ALIGNOF_(struct tarn_locals_) - 1))
+
+#define TARN_BEGIN_(...)                                                                   \
+    struct tarn_locals_ {                                                                  \
+        __VA_ARGS__ char tarn_end_;                                                        \
+    } * self;                                                                              \
+    const bool tarn_resumed_ = tarn_frame_ != TARN_NULL_;                                  \
+    struct tarn_impl_step tarn_step_;                                                      \
+    tarn_result tarn_outcome_ = tarn_ok(), tarn_next_;                                     \
+    int tarn_point_ = TARN_POINT_START_, tarn_line_ = __LINE__;                            \
+    bool tarn_shielded_ = false;                                                           \
+    if (tarn_resumed_) {                                                                   \
+        tarn_point_ = tarn_frame_->base.point;                                             \
+        tarn_shielded_ = tarn_frame_->base.flags.shielded;                                 \
+        if (tarn_shielded_)                                                                \
+            tarn_outcome_ = tarn_frame_->base.core.result;                                 \
+    } else {                                                                               \
+        void *tarn_memory_ = tarn_impl_pop(*tarn_slot_);                                   \
+        if (TARN_UNLIKELY_(!tarn_memory_))                                                 \
+            tarn_memory_ = tarn_impl_frame_rent(                                           \
+                tarn_function_, tarn_slot_, TARN_LOCALS_AT_ + sizeof *self,                \
+                TARN_ALIGNOF_(struct tarn_locals_) | TARN_ALIGNOF_OBJECT_(*tarn_frame_));  \
+        if (TARN_UNLIKELY_(!tarn_memory_)) {                                               \
+            tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_refusal(tarn_function_);    \
+            return tarn_step_;                                                             \
+        }                                                                                  \
+        tarn_frame_ = TARN_CAST_LIKE_(tarn_frame_, tarn_memory_);                          \
+        memset(&tarn_frame_->base.flags, 0, sizeof tarn_frame_->base.flags);               \
+        memset((char *)tarn_memory_ + TARN_LOCALS_AT_, 0,                                  \
+               offsetof(struct tarn_locals_, tarn_end_));                                  \
+    }                                                                                      \
+    self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);         \
+    (void)self;                                                                            \
+    goto tarn_dispatch_;                                                                   \
+    TARN_UNUSED_LABEL_(tarn_suspend_)                                                      \
+    if (!tarn_resumed_)                                                                    \
+        memcpy((void *)&tarn_frame_->arguments, tarn_arguments_, sizeof *tarn_arguments_); \
+    if (tarn_shielded_)                                                                    \
+        tarn_frame_->base.core.result = tarn_outcome_;                                     \
+    return tarn_step_;                                                                     \
+    tarn_unwind_:                                                                          \
+    if (tarn_shielded_)                                                                    \
+        tarn_impl_frame_replace(&tarn_frame_->base, tarn_outcome_, tarn_next_);            \
+    tarn_outcome_ = tarn_next_;                                                            \
+    if (tarn_shielded_)                                                                    \
+        goto tarn_end_;                                                                    \
+    tarn_point_ = TARN_POINT_FINALLY_;                                                     \
+    tarn_dispatch_:                                                                        \
+    TARN_WARNINGS_PUSH_                                                                    \
+    TARN_BODY_ERRORS_                                                                      \
+    switch (tarn_point_) {                                                                 \
+    default:                                                                               \
+        if (tarn_point_ == TARN_POINT_FINALLY_)                                            \
+            goto tarn_end_;                                                                \
+        TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_)); \
+    case TARN_POINT_START_:                                                                \
+        (void)0
+
+#define TARN_RETURN_(...)           \
+    do {                            \
+        tarn_next_ = (__VA_ARGS__); \
+        goto tarn_unwind_;          \
+    } while (0)
+
+#define TARN_AWAIT_(point, jumps, ...)                                        \
+    do {                                                                      \
+        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                     \
+        if (tarn_step_.tarn_use_TARN_RETURN_.head_ & TARN_UNFINISHED_) {      \
+            tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_await(         \
+                &tarn_frame_->base, tarn_step_.tarn_use_TARN_RETURN_, point); \
+            if (tarn_step_.tarn_use_TARN_RETURN_.head_ & TARN_UNFINISHED_)    \
+                goto tarn_suspend_;                                           \
+        }                                                                     \
+        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_); \
+        TARN_FALL_THROUGH_;                                                   \
+    case point:                                                               \
+        tarn_line_ = __LINE__;                                                \
+        if (TARN_UNLIKELY_(jumps))                                            \
+            TARN_RETURN_(tarn_result_);                                       \
+    } while (0)
+
+#define TARN_FINALLY_            \
+    TARN_RETURN_(tarn_outcome_); \
+    case TARN_POINT_FINALLY_:    \
+        tarn_frame_->base.flags.shielded = tarn_shielded_ = true
+
+#define TARN_END_                                                                           \
+    goto tarn_end_;                                                                         \
+    }                                                                                       \
+    TARN_WARNINGS_POP_                                                                      \
+    TARN_RETURN_(tarn_impl_frame_broke(&tarn_frame_->base, tarn_line_));                    \
+    tarn_end_:                                                                              \
+    tarn_step_.tarn_use_TARN_RETURN_ =                                                      \
+        tarn_impl_frame_end(&tarn_frame_->base, *tarn_slot_, tarn_resumed_, tarn_outcome_); \
+    return tarn_step_
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif
