@@ -17,7 +17,7 @@ static const char usage[] =
     "  --quick         one short round: a rough answer\n"
     "  --rounds N      processes for each subject (5)\n"
     "  --ms N          the length of a sample (10)\n"
-    "  --only PATTERN  only the subjects that match, as in 'tarn*' or '@(tarn|dpdk)'\n"
+    "  --only LIST     only these subjects, as in tarn,dpdk\n"
     "  --json FILE     write the results there too\n"
     "  --check         exit 1 if a target is missed\n";
 

@@ -4,7 +4,6 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -143,10 +142,20 @@ static void judge(entry *ours, const result *in)
         ours->verdict = ours->ratio >= ours->target ? MET : MISSED;
 }
 
+static bool listed(const char *name, const char *list)
+{
+    for (size_t length = 0; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (strlen(name) == length && strncmp(name, list, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 void run_workload(result *out, const method *how)
 {
     for (const subject *who = out->suite->subjects; who->name; who++)
-        if (!how->only || fnmatch(how->only, who->name, FNM_EXTMATCH) == 0)
+        if (!how->only || listed(who->name, how->only))
             out->entries[out->count++] = (entry){.subject = who, .outcome = MEASURED};
 
     // In turn, so that a slow spell of the machine falls on all alike.

@@ -11,7 +11,7 @@ enum { MOST_ROUNDS = 99, SAMPLES = 3 };
 typedef struct method {
     unsigned rounds;  // Processes for each subject.
     unsigned ms;      // The length of a sample.
-    const char *only; // If not NULL, a shell pattern that the subjects' names must match.
+    const char *only; // If not NULL, the subjects to run, separated by commas.
 } method;
 
 typedef enum outcome { LEFT_OUT, MEASURED, FAILED } outcome;
