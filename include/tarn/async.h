@@ -24,7 +24,7 @@
 ///
 /// **Cancelling** a function cancels what it awaits, and it resumes once that has ended. A success
 /// is delivered even if a cancel came since; the cancel then goes to each later await that would
-/// suspend. Ignoring 10,000 of those in a row is reported as misuse.
+/// suspend. Starting 10,000 more waits regardless is reported as misuse.
 ///
 /// **Mistakes.** These do not compile: a plain `return`; assigning a parameter; and, under gcc or
 /// as C++, an initialised plain local whose scope reaches over an await. An await that suspends

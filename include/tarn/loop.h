@@ -1,7 +1,8 @@
 /// @file
 /// The loop. Each thread has one, made on first use, and the host drives it by tarn_tick() or
 /// tarn_poll(). Every call here is about the calling thread's loop. The calls that drive or close
-/// it are misuse inside a task or continuation, and then do nothing.
+/// it are refused inside a task or continuation: they do nothing, and TARN_INVALID goes to the
+/// unobserved handler under the call's name.
 ///
 /// Loops also trim all pools, once for the whole process: every 300 ticks, or every 5 s where
 /// nobody ticks. A long check is spread over several ticks or polls.

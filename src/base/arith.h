@@ -33,4 +33,15 @@ static inline int64_t tarn_later(int64_t time, int64_t ns)
     return time < INT64_MIN - ns ? INT64_MIN : time + ns;
 }
 
+// The time from `from` to `to`.
+static inline int64_t tarn_between(int64_t from, int64_t to)
+{
+    return from == INT64_MIN ? tarn_later(tarn_later(to, INT64_MAX), 1) : tarn_later(to, -from);
+}
+
+static inline int64_t tarn_sooner(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
 #endif

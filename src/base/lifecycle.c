@@ -72,9 +72,19 @@ bool tarn_thread_watch(void)
     return !tarn_thread_exiting && tarn_os_watch_exit(run_exit_hooks);
 }
 
+static bool inside_library(void)
+{
+    for (size_t id = 0; id < TARN_LAYER_COUNT; id++) {
+        const struct tarn_layer *layer = layer_at(id);
+        if (layer->busy && layer->busy())
+            return true;
+    }
+    return tarn_callback_depth != 0;
+}
+
 size_t tarn_shutdown(void)
 {
-    if (tarn_callback_depth) {
+    if (inside_library()) {
         tarn_error(EBUSY, "tarn_shutdown cannot run inside a callback or a task");
         return SIZE_MAX;
     }

@@ -5,13 +5,21 @@
 
 #include <tarn/config.h>
 
-enum tarn_layer_id { TARN_LAYER_POOL, TARN_LAYER_TRIMMER, TARN_LAYER_COUNT };
+enum tarn_layer_id {
+    TARN_LAYER_SLOTS, // Tasks' slots, which have to outlive their pools.
+    TARN_LAYER_POOL,
+    TARN_LAYER_TASK,
+    TARN_LAYER_QUEUES,
+    TARN_LAYER_TRIMMER,
+    TARN_LAYER_COUNT
+};
 
 // Any hook may be NULL.
 struct tarn_layer {
     enum tarn_layer_id id;
     void (*thread_exit)(void); // No lock held.
     void (*fork_child)(void);  // Control lock held; this is the only thread.
+    bool (*busy)(void);        // Whether this thread is where a shutdown must be refused.
     size_t (*shutdown)(void);  // No lock held. Returns how many things it had to leave.
 };
 

@@ -5,10 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-
-struct tarn_list {
-    struct tarn_list *next, *prev;
-};
+#include <tarn/detail/list.h>
 
 #define TARN_CONTAINER(node, type, member) ((type *)(void *)((char *)(node)-offsetof(type, member)))
 
@@ -36,6 +33,13 @@ static inline void tarn_list_remove(struct tarn_list *node)
     node->prev->next = node->next;
     node->next->prev = node->prev;
     tarn_list_init(node);
+}
+
+// Makes `to`, whatever it was, the head of all that was in `from`.
+static inline void tarn_list_move(struct tarn_list *from, struct tarn_list *to)
+{
+    tarn_list_append(from, to);
+    tarn_list_remove(from);
 }
 
 #endif

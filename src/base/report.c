@@ -38,6 +38,20 @@ void tarn_on_misuse(void (*handler)(const tarn_misuse *misuse, void *ctx), void 
     tarn_unlock();
 }
 
+static void run_misuse_handler(const tarn_misuse *misuse)
+{
+    tarn_lock();
+    struct misuse_handler handler = misuse_handler;
+    tarn_unlock();
+    if (!handler.run) {
+        (void)fprintf(stderr, "tarn: misuse of %s\n", misuse->message);
+        abort();
+    }
+    tarn_callback_begin();
+    handler.run(misuse, handler.ctx);
+    tarn_callback_end();
+}
+
 void tarn_report_misuse(tarn_misuse_kind kind, const char *name, const char *format, ...)
 {
     char message[512];
@@ -46,15 +60,16 @@ void tarn_report_misuse(tarn_misuse_kind kind, const char *name, const char *for
     va_start(arguments, format);
     (void)vsnprintf(message + used, sizeof message - used, format, arguments);
     va_end(arguments);
+    run_misuse_handler(&(tarn_misuse){.kind = kind, .name = name, .message = message});
+}
 
-    tarn_lock();
-    struct misuse_handler handler = misuse_handler;
-    tarn_unlock();
-    if (!handler.run) {
-        (void)fprintf(stderr, "tarn: misuse of %s\n", message);
-        abort();
-    }
-    tarn_callback_begin();
-    handler.run(&(tarn_misuse){.kind = kind, .name = name, .message = message}, handler.ctx);
-    tarn_callback_end();
+void tarn_report_misuse_at(tarn_misuse_kind kind, const char *name, const char *file, int line,
+                           const char *mistake)
+{
+    char shown_file[256];
+    char message[512];
+    (void)snprintf(message, sizeof message, "\"%s\" at %s:%d: %s", TARN_PRINTABLE(name),
+                   tarn_printable(shown_file, sizeof shown_file, file), line, mistake);
+    run_misuse_handler(
+        &(tarn_misuse){.kind = kind, .name = name, .message = message, .file = file, .line = line});
 }

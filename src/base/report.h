@@ -11,4 +11,8 @@ TARN_COLD bool tarn_error(int code, const char *format, ...) TARN_PRINTF_(2, 3);
 TARN_COLD void tarn_report_misuse(tarn_misuse_kind kind, const char *name, const char *format, ...)
     TARN_PRINTF_(3, 4);
 
+// The same for a mistake at a known place in the user's source.
+TARN_COLD void tarn_report_misuse_at(tarn_misuse_kind kind, const char *name, const char *file,
+                                     int line, const char *mistake);
+
 #endif

@@ -43,6 +43,8 @@ static const struct setting {
     {"TARN_MIN_IDLE", offsetof(tarn_settings, min_idle), COUNT},
     {"TARN_TRIM_TICKS", offsetof(tarn_settings, trim_ticks), POSITIVE},
     {"TARN_HYSTERESIS", offsetof(tarn_settings, hysteresis), POSITIVE},
+    {"TARN_WORKERS", offsetof(tarn_settings, workers), COUNT},
+    {"TARN_REPORT_CANCELLATIONS", offsetof(tarn_settings, report_cancellations), SWITCH},
     {"TARN_BARRIER", offsetof(tarn_settings, barrier), SWITCH},
 };
 

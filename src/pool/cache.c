@@ -6,6 +6,7 @@
 #include "pool/object.h"
 #include "pool/reclaim.h"
 #include "pool/stock.h"
+#include "pool/trim.h"
 
 enum {
     LEAST_GROWTH = TARN_CACHE_SLOTS_ < 4 ? TARN_CACHE_SLOTS_ : 4,
@@ -136,6 +137,7 @@ static bool spill_and_push(struct tarn_local *local, void *object)
 // False if the pool has no room for it.
 static bool keep(tarn_pool *pool, struct tarn_local *local, void *object)
 {
+    tarn_trim_note_put(pool);
     if (!enter(local))
         return stock_one(pool, local, object);
     bool kept = spill_and_push(local, object);

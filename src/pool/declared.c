@@ -1,4 +1,6 @@
 // Declared pools, which their first use makes.
+#include "pool/declared.h"
+
 #include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/os.h"
@@ -10,9 +12,9 @@
 
 #include <errno.h>
 
-static tarn_pool *build_declared(const struct tarn_impl_declared *declared)
+static tarn_pool *build_declared(const struct tarn_impl_declared *declared,
+                                 tarn_pool_options options)
 {
-    tarn_pool_options options = *declared->options;
     if (!options.name)
         options.name = declared->name;
     if (!options.size)
@@ -33,11 +35,13 @@ static tarn_pool *build_declared(const struct tarn_impl_declared *declared)
     return pool;
 }
 
-TARN_COLD static tarn_pool *make_declared(struct tarn_impl_declared *declared)
+tarn_pool *tarn_declared_make(struct tarn_impl_declared *declared, const tarn_pool_options *options,
+                              bool (*prepare)(void *object, void *ctx))
 {
-    tarn_pool *built = build_declared(declared);
+    tarn_pool *built = build_declared(declared, *options);
     if (!built)
         return NULL;
+    built->prepare = prepare;
     built->declared = declared;
     built->module = tarn_os_module_of(declared);
     built->module_hold = tarn_os_module_hold(declared);
@@ -57,7 +61,7 @@ TARN_COLD static tarn_pool *make_declared(struct tarn_impl_declared *declared)
 tarn_pool *tarn_impl_declared_pool(struct tarn_impl_declared *declared)
 {
     tarn_pool *pool = TARN_LOAD_ACQUIRE_(&declared->pool);
-    return TARN_LIKELY_(pool) ? pool : make_declared(declared);
+    return TARN_LIKELY_(pool) ? pool : tarn_declared_make(declared, declared->options, NULL);
 }
 
 void *tarn_impl_declared_get(struct tarn_impl_declared *declared, struct tarn_cache **slot)

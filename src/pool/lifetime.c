@@ -11,6 +11,7 @@
 #include "pool/roster.h"
 #include "pool/seat.h"
 #include "pool/stock.h"
+#include "pool/trim.h"
 
 #include <errno.h>
 
@@ -237,8 +238,10 @@ static size_t shut_down_pools(void)
     tarn_lock();
     for (size_t position = 0; (pool = tarn_registry_seek(&position)); position++)
         left += pool->declared ? 0 : 1 + objects_out(pool);
-    if (!tarn_registry_shutdown())
+    if (!tarn_registry_shutdown()) {
         tarn_seats_shutdown();
+        tarn_trim_forget();
+    }
     tarn_unlock();
     return left;
 }

@@ -17,6 +17,10 @@ static void *construct(tarn_pool *pool)
     tarn_callback_begin();
     void *object = options->create ? options->create(options->ctx)
                                    : tarn_allocate_zeroed(options->size, options->align);
+    if (object && pool->prepare && !pool->prepare(object, options->ctx)) {
+        tarn_release(object, options->size, options->align);
+        object = NULL;
+    }
     tarn_callback_end();
     if (object)
         errno = before;

@@ -76,7 +76,8 @@ enum tarn_pool_state {
 struct tarn_pool {
     // Read by gets and puts, and seldom written.
     struct tarn_impl_seats seats;
-    tarn_pool_options options; // With the defaults filled in.
+    tarn_pool_options options;                // With the defaults filled in.
+    bool (*prepare)(void *object, void *ctx); // See tarn_declared_make.
     bool heavy;
     size_t start_ceiling;
     _Atomic size_t ceiling; // Relaxed, as are all counts: no data hangs on them.

@@ -132,13 +132,18 @@ struct tarn_local *tarn_seat_bind(tarn_pool *pool, struct tarn_cache **slot)
     return local;
 }
 
-static void unseat(struct tarn_local *local)
+static void unbind_slot(struct tarn_local *local)
 {
     if (local->slot)
         *local->slot = &tarn_impl_empty_cache;
+    local->slot = NULL;
+}
+
+static void unseat(struct tarn_local *local)
+{
+    unbind_slot(local);
     *seat_of(local->pool, local->seat) = &tarn_impl_empty_cache;
     tarn_list_remove(&local->link);
-    local->slot = NULL;
     local->thread = NULL;
 }
 
@@ -167,9 +172,18 @@ void tarn_seats_clear(tarn_pool *pool)
     }
 }
 
+static void unbind_slots(struct sitter *sitter)
+{
+    for (struct tarn_list *link = sitter->locals.next; link != &sitter->locals; link = link->next)
+        unbind_slot(TARN_CONTAINER(link, struct tarn_local, link));
+}
+
 void tarn_seat_thread_exit(void)
 {
     tarn_lock();
+    // All before any callback: a hit tells an async function that its thread still has a loop.
+    if (tarn_impl_seat)
+        unbind_slots(sitter_at(tarn_impl_seat));
     // Releasing may let go of the lock, and a shutdown may then take the seat.
     for (struct tarn_local *local;
          tarn_impl_seat && (local = first_local(sitter_at(tarn_impl_seat)));) {

@@ -24,6 +24,56 @@ static size_t share_rounded_up(size_t n, double ratio)
     return whole + ((double)whole < exact);
 }
 
+// Relaxed: only a hint. A check of all pools clears it as it starts.
+static atomic_bool trim_worthwhile;
+
+bool tarn_trim_worthwhile(void)
+{
+    return atomic_load_explicit(&trim_worthwhile, memory_order_relaxed);
+}
+
+// The idle objects that the policy always leaves.
+static size_t least_idle(const tarn_pool *pool, const tarn_settings *settings)
+{
+    if (pool->options.trim == TARN_TRIM_NEVER)
+        return SIZE_MAX;
+    return pool->options.trim == TARN_TRIM_GENERATIONAL || pool->heavy ? 0 : settings->min_idle;
+}
+
+void tarn_trim_forget(void)
+{
+    atomic_store_explicit(&trim_worthwhile, false, memory_order_relaxed);
+}
+
+void tarn_trim_note_put(tarn_pool *pool)
+{
+    if (tarn_trim_worthwhile())
+        return;
+    tarn_settings settings = tarn_settings_get();
+    if (tarn_pool_live(pool) > least_idle(pool, &settings))
+        atomic_store_explicit(&trim_worthwhile, true, memory_order_relaxed);
+}
+
+// Whether gradual trimming takes a pool for idle. Each thread's newest object can never be
+// trimmed, so those are left out: many threads must not make a pool seem busy.
+static bool mostly_unused(tarn_pool *pool, size_t unused, struct tarn_census census,
+                          const tarn_settings *settings)
+{
+    return (double)unused >
+           (double)tarn_excess(tarn_pool_live(pool), census.filled) * settings->idle_ratio;
+}
+
+// At the end of a check: notes whether later ones would destroy anything, if nothing changed.
+static void look_ahead(tarn_pool *pool, const tarn_settings *settings)
+{
+    struct tarn_census census = tarn_census(pool);
+    size_t unused = census.idle - census.cached;
+    if (unused && census.idle > tarn_max(least_idle(pool, settings), pool->reserve) &&
+        (pool->options.trim == TARN_TRIM_GENERATIONAL ||
+         mostly_unused(pool, unused, census, settings)))
+        atomic_store_explicit(&trim_worthwhile, true, memory_order_relaxed);
+}
+
 // How many objects this check destroys.
 static size_t judge(tarn_pool *pool, const tarn_settings *settings)
 {
@@ -35,13 +85,11 @@ static size_t judge(tarn_pool *pool, const tarn_settings *settings)
     if (pool->options.trim == TARN_TRIM_GENERATIONAL)
         return most;
 
-    // Each thread's newest can never be trimmed, so many threads must not make a pool seem busy.
-    size_t live = tarn_excess(tarn_pool_live(pool), census.filled);
-    bool idle = (double)unused > (double)live * settings->idle_ratio;
+    bool idle = mostly_unused(pool, unused, census, settings);
     pool->idle_checks = idle ? tarn_min(pool->idle_checks + 1, settings->hysteresis) : 0;
     if (pool->idle_checks < settings->hysteresis)
         return 0;
-    size_t beyond = tarn_excess(census.idle, pool->heavy ? 0 : settings->min_idle);
+    size_t beyond = tarn_excess(census.idle, least_idle(pool, settings));
     return tarn_min(most, share_rounded_up(beyond, settings->release_ratio));
 }
 
@@ -77,6 +125,7 @@ static void step_pool(struct tarn_sweep *sweep, tarn_pool *pool, const tarn_sett
     if (sweep->stage == TARN_SWEEP_COLLECT) {
         tarn_reclaim_collect(pool);
         tarn_ceiling_check(pool);
+        look_ahead(pool, settings);
         sweep->position++;
     } else if (sweep->stage == TARN_SWEEP_JUDGE) {
         pool->condemned = judge(pool, settings);
@@ -129,6 +178,8 @@ static void run(struct tarn_sweep *sweep, size_t first, size_t last, int64_t dea
 
 void tarn_sweep_run(struct tarn_sweep *sweep, int64_t deadline)
 {
+    if (sweep->stage == TARN_SWEEP_JUDGE && !sweep->position)
+        tarn_trim_forget();
     run(sweep, 0, SIZE_MAX, deadline);
 }
 

@@ -22,4 +22,12 @@ struct tarn_sweep {
 // Goes on until the check is done, or tarn_os_now() passes `deadline`. No lock held.
 void tarn_sweep_run(struct tarn_sweep *sweep, int64_t deadline);
 
+// Whether some pool may have objects for checks to destroy. A sleeping loop wakes for no other.
+bool tarn_trim_worthwhile(void);
+// Makes that false.
+void tarn_trim_forget(void);
+
+// For a put that missed its cache. Once a check has emptied the caches, any that matters does.
+void tarn_trim_note_put(tarn_pool *pool);
+
 #endif

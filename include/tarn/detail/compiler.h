@@ -24,11 +24,8 @@
 #define TARN_API __attribute__((visibility("default")))
 
 // Inlined into callers, and exported too, for other languages.
-#ifdef TARN_EXPORT_INLINES_
-#define TARN_INLINE TARN_API __attribute__((always_inline)) extern inline
-#else
 #define TARN_INLINE TARN_API __attribute__((always_inline)) inline
-#endif
+#define TARN_EXPORTED_INLINE_ TARN_API __attribute__((always_inline)) extern inline
 
 #define TARN_GENERATED_ __attribute__((always_inline, unused)) static inline
 #define TARN_COLD __attribute__((cold, noinline))

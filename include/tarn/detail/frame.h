@@ -8,6 +8,7 @@
 
 #include <string.h>
 #include <tarn/detail/core.h>
+#include <tarn/detail/list.h>
 #include <tarn/detail/parameters.h>
 
 TARN_EXTERN_C_BEGIN
@@ -20,8 +21,11 @@ struct tarn_impl_function {
 
 struct tarn_impl_frame {
     struct tarn_impl_core core; // While it is parked, `result` holds the outcome so far.
-    uint64_t place[2];          // What it is parked on: see src/task/frame.h.
-    int point;                  // Where to resume.
+    union {
+        uint64_t awaited;
+        struct tarn_list link;
+    } place;   // What it waits for: see src/task/frame.h.
+    int point; // Where to resume.
     struct tarn_impl_frame_flags {
         uint16_t ignored_cancels;
         uint8_t state;
@@ -40,9 +44,10 @@ enum { TARN_POINT_START_, TARN_POINT_FINALLY_, TARN_POINT_UNWIND_, TARN_POINT_LI
 
 TARN_API extern const struct tarn_impl_ops tarn_impl_frame_ops;
 
+// `aligns` is the alignments of the frame's parts, or-ed together.
 // NULL on failure, for which tarn_impl_frame_refusal gives the task.
 TARN_API void *tarn_impl_frame_rent(struct tarn_impl_function *function, struct tarn_cache **slot,
-                                    size_t size, size_t align);
+                                    size_t size, size_t aligns);
 TARN_API tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function);
 
 // Returns the result inline if there is no need to wait; else parks, and returns the frame's task.

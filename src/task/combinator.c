@@ -1,0 +1,382 @@
+// Combinators. One is the waiter of all its pending inputs, and counts them in from any thread.
+// A finished input keeps its result until the count reaches zero, and whoever gets it there
+// collects them all. So an arrival writes one word, and needs no node of its own.
+#include "base/arith.h"
+#include "task/cancel.h"
+#include "task/moment.h"
+#include "task/timer.h"
+
+#include <tarn/buffer.h>
+
+enum rule { ALL, RACE, ANY, TIMEOUT, SHIELD };
+
+// A timeout's inputs.
+enum { TASK, TIMER };
+
+// The tally is first << 32 | SUBSCRIBING | count. The count is of inputs to come, and of threads
+// that are reading `inputs`. `first` is the slot of the first to arrive, or PRESET.
+#define SUBSCRIBING ((uint64_t)1 << 31)
+#define COUNT (SUBSCRIBING - 1)
+enum { PRESET = 1, MOST_INPUTS = 1 << 27 };
+
+// What the caller asked for.
+struct request {
+    enum rule rule;
+    size_t n;
+    size_t winner; // The deciding input, or `n` while that is not known.
+    tarn_result *results;
+    size_t *winner_out;
+};
+
+struct combinator {
+    tarn_core core;
+    _Atomic uint64_t tally;
+    struct request request;
+    bool expired;      // A timeout's deadline came before any other cancel.
+    tarn_task *inputs; // Inline, or subscribed to. Fixed once SUBSCRIBING is clear.
+    tarn_task few[2];
+};
+
+static struct combinator *combinator_of(tarn_core *core)
+{
+    return (struct combinator *)(void *)core;
+}
+
+// Gets the result of a finished input, and its name. `waiter` is the combinator's slot, or 0 if
+// there is none and the input has to be taken. False if it was let go, to run on.
+static inline bool collect_input(tarn_task input, uint32_t waiter, tarn_result *result,
+                                 const char **name)
+{
+    *name = "task";
+    if (!tarn_task_is_pooled(input)) {
+        *result = tarn_take(input);
+        return true;
+    }
+    tarn_core *core = NULL;
+    if (waiter) {
+        struct tarn_slot *slot = tarn_slot_at(input.body_);
+        uint64_t state = tarn_slot_state(slot);
+        if (!tarn_state_names(state, input.body_) || tarn_state_waiter(state) != waiter)
+            return false;
+        core = slot->core;
+    } else {
+        int status = tarn_subscribe(input.body_, TARN_TAKEN, &core);
+        if (status) {
+            *result = tarn_fail(status);
+            return true;
+        }
+    }
+    *name = tarn_core_name(core);
+    *result = tarn_core_collect(core);
+    return true;
+}
+
+static inline void forget_input(tarn_result result, const char *name)
+{
+    if (result.error || result.tag_)
+        tarn_result_forget(result, name);
+}
+
+static tarn_result conclude_all(const struct request *request, const tarn_task *inputs,
+                                uint32_t waiter)
+{
+    tarn_result outcome = tarn_ok();
+    for (size_t i = 0; i < request->n; i++) {
+        tarn_result result = tarn_ok();
+        const char *name;
+        collect_input(inputs[i], waiter, &result, &name);
+        bool decides =
+            result.error &&
+            (!outcome.error || (outcome.error == TARN_CANCELLED && result.error != TARN_CANCELLED));
+        if (decides)
+            outcome = tarn_result_borrow(result);
+        if (request->results)
+            request->results[i] = result;
+        else if (decides)
+            tarn_result_drop(&result);
+        else
+            forget_input(result, name);
+    }
+    return outcome;
+}
+
+static tarn_result conclude_first(const struct request *request, const tarn_task *inputs,
+                                  uint32_t waiter)
+{
+    size_t decider = request->rule == TIMEOUT ? TASK : request->winner;
+    tarn_result outcome = tarn_ok();
+    // Backwards, so that items which losers give back to one channel keep their order.
+    for (size_t i = request->n; i--;) {
+        tarn_result result;
+        const char *name;
+        if (!collect_input(inputs[i], waiter, &result, &name))
+            continue;
+        if (i == decider)
+            outcome = result;
+        else if (request->rule != TIMEOUT)
+            forget_input(result, name);
+    }
+    if (request->winner_out)
+        *request->winner_out = decider;
+    return outcome;
+}
+
+static tarn_result conclude(const struct request *request, const tarn_task *inputs, uint32_t waiter)
+{
+    return (request->rule == ALL ? conclude_all : conclude_first)(request, inputs, waiter);
+}
+
+static void free_inputs(struct combinator *combinator)
+{
+    if (combinator->inputs != combinator->few)
+        tarn_array_return(combinator->inputs, combinator->request.n * sizeof(tarn_task));
+}
+
+static void finish_combinator(struct combinator *combinator)
+{
+    tarn_result outcome =
+        conclude(&combinator->request, combinator->inputs, (uint32_t)combinator->core.id);
+    if (combinator->expired && outcome.error == TARN_CANCELLED)
+        outcome.error = TARN_TIMED_OUT;
+    free_inputs(combinator);
+    tarn_finish(&combinator->core, outcome);
+}
+
+static void count_down(struct combinator *combinator, uint64_t n)
+{
+    if ((atomic_fetch_sub_explicit(&combinator->tally, n, memory_order_acq_rel) &
+         (COUNT | SUBSCRIBING)) == n)
+        finish_combinator(combinator);
+}
+
+static bool swap_tally(struct combinator *combinator, uint64_t *seen, uint64_t next)
+{
+    return atomic_compare_exchange_weak_explicit(&combinator->tally, seen, next,
+                                                 memory_order_acq_rel, memory_order_acquire);
+}
+
+// Deals with the losers, once the winner is known and all inputs are subscribed to. Gives up the
+// caller's count.
+static void settle(struct combinator *combinator, uint32_t first)
+{
+    struct request *request = &combinator->request;
+    const tarn_task *inputs = combinator->inputs;
+    uint32_t self = (uint32_t)combinator->core.id;
+    for (size_t i = 0; request->winner == request->n; i++)
+        if (tarn_task_is_pooled(inputs[i]) && (uint32_t)inputs[i].body_ == first)
+            request->winner = i;
+
+    uint64_t gone = 1;
+    for (size_t i = 0; i < request->n; i++) {
+        if (i == request->winner || !tarn_task_is_pooled(inputs[i]))
+            continue;
+        if (request->rule == ANY) {
+            gone += tarn_resubscribe(inputs[i].body_, self, TARN_FORGOTTEN);
+        } else if (request->rule == TIMEOUT && i == TIMER) {
+            gone += tarn_timer_discard(inputs[i], self);
+        } else {
+            combinator->expired = request->rule == TIMEOUT &&
+                                  tarn_status(inputs[TIMER]) == TARN_TASK_SUCCEEDED &&
+                                  !tarn_core_cancel_asked(&combinator->core);
+            tarn_cancel(inputs[i]);
+        }
+    }
+    count_down(combinator, gone);
+}
+
+static void notify_combinator(tarn_core *core, tarn_core *input)
+{
+    struct combinator *combinator = combinator_of(core);
+    uint32_t slot = (uint32_t)input->id;
+    uint64_t tally = atomic_load_explicit(&combinator->tally, memory_order_acquire);
+    while (!(tally >> 32)) {
+        // The first. It leaves the losers to the subscriber, or keeps its count to see to them.
+        bool early = tally & SUBSCRIBING;
+        if (swap_tally(combinator, &tally, (tally | (uint64_t)slot << 32) - early)) {
+            if (!early)
+                settle(combinator, slot);
+            return;
+        }
+    }
+    count_down(combinator, 1);
+}
+
+// Counts the caller in as a reader of `inputs`. False if they are being collected.
+static bool pin_inputs(struct combinator *combinator)
+{
+    uint64_t tally = atomic_load_explicit(&combinator->tally, memory_order_acquire);
+    while ((tally & COUNT) && !swap_tally(combinator, &tally, tally + 1))
+        ;
+    return tally & COUNT;
+}
+
+static void cancel_combinator(tarn_core *core)
+{
+    struct combinator *combinator = combinator_of(core);
+    enum rule rule = combinator->request.rule;
+    if (rule == SHIELD || !pin_inputs(combinator))
+        return;
+    for (size_t i = 0; i < (rule == TIMEOUT ? 1 : combinator->request.n); i++)
+        tarn_cancel(combinator->inputs[i]);
+    count_down(combinator, 1);
+}
+
+static bool combinator_needs_tick(tarn_core *core, unsigned depth)
+{
+    struct combinator *combinator = combinator_of(core);
+    if (!pin_inputs(combinator))
+        return false;
+    // Until there is a winner, one input that can finish without a tick is enough.
+    bool needs_all = atomic_load_explicit(&combinator->tally, memory_order_relaxed) >> 32;
+    bool needs = !needs_all;
+    for (size_t i = 0; i < combinator->request.n && needs != needs_all; i++)
+        needs = tarn_needs_tick(combinator->inputs[i], depth);
+    count_down(combinator, 1);
+    return needs;
+}
+
+static const struct tarn_impl_ops combinator_ops = {
+    .cancel = cancel_combinator, .notify = notify_combinator, .needs_tick = combinator_needs_tick};
+
+TARN_KIND(combinator, struct combinator, "combinator", &combinator_ops);
+
+// Takes all the memory that a combinator needs, and consumes nothing. NULL if that fails.
+static struct combinator *prepare(const struct request *request, const tarn_task *tasks)
+{
+    struct combinator *combinator = combinator_new();
+    if (!combinator)
+        return NULL;
+    size_t n = request->n;
+    combinator->request = *request;
+    combinator->expired = false;
+    tarn_task *inputs = n <= 2 ? combinator->few : tarn_array_rent(n * sizeof *inputs);
+    combinator->inputs = inputs;
+    size_t ready = 0;
+    for (; inputs && ready < n; ready++) {
+        inputs[ready] = tasks[ready];
+        if (!tarn_task_embody(&inputs[ready]))
+            break;
+    }
+    if (ready == n)
+        return combinator;
+    while (ready--)
+        tarn_task_disembody(inputs[ready], tasks[ready]);
+    free_inputs(combinator);
+    tarn_core_recycle(&combinator->core);
+    return NULL;
+}
+
+// Subscribes to every input. Returns how many will not arrive, having finished already.
+static size_t subscribe_all(struct combinator *combinator, size_t *lowest_finished)
+{
+    size_t finished = 0;
+    for (size_t i = 0; i < combinator->request.n; i++) {
+        tarn_task *input = &combinator->inputs[i];
+        tarn_core *core;
+        int status = tarn_task_is_pooled(*input)
+                         ? tarn_subscribe(input->body_, (uint32_t)combinator->core.id, &core)
+                         : 0;
+        if (status == TARN_PENDING)
+            continue;
+        if (status)
+            *input = tarn_task_failed(status);
+        finished++;
+        *lowest_finished = tarn_min(*lowest_finished, i);
+    }
+    return finished;
+}
+
+static tarn_task launch(struct combinator *combinator)
+{
+    struct request *request = &combinator->request;
+    bool decided = request->rule == ALL || request->rule == SHIELD;
+    atomic_store_explicit(&combinator->tally,
+                          (uint64_t)(decided ? PRESET : 0) << 32 | SUBSCRIBING | request->n,
+                          memory_order_relaxed);
+    tarn_task task = tarn_core_open(&combinator->core);
+    size_t lowest = request->n;
+    size_t finished = subscribe_all(combinator, &lowest);
+    if (decided) {
+        count_down(combinator, SUBSCRIBING + finished);
+        return task;
+    }
+
+    // An input that was found finished wins over any that arrived meanwhile.
+    request->winner = lowest;
+    uint64_t tally = atomic_load_explicit(&combinator->tally, memory_order_relaxed);
+    uint64_t next;
+    do {
+        next = (tally - SUBSCRIBING - finished) | (uint64_t)(finished ? PRESET : 0) << 32;
+        next += next >> 32 != 0;
+    } while (!swap_tally(combinator, &tally, next));
+    if (next >> 32)
+        settle(combinator, (uint32_t)(next >> 32));
+    return task;
+}
+
+static tarn_task combine(struct request request, const tarn_task *tasks)
+{
+    if (request.n && !tasks)
+        return tarn_task_failed(TARN_INVALID);
+    if (request.n > MOST_INPUTS)
+        return tarn_task_failed(TARN_NO_MEMORY);
+    size_t finished = 0;
+    while (finished < request.n && tarn_done(tasks[finished]))
+        finished++;
+
+    tarn_impl_enter();
+    tarn_task task;
+    if (finished == request.n) {
+        task = tarn_ready(conclude(&request, tasks, 0));
+    } else {
+        struct combinator *combinator = prepare(&request, tasks);
+        task = combinator ? launch(combinator) : tarn_task_failed(TARN_NO_MEMORY);
+    }
+    tarn_impl_leave();
+    return task;
+}
+
+tarn_task tarn_when_all(const tarn_task *tasks, size_t n, tarn_result *results)
+{
+    return combine((struct request){.rule = ALL, .n = n, .results = results}, tasks);
+}
+
+static tarn_task first_of(enum rule rule, const tarn_task *tasks, size_t n, size_t *winner)
+{
+    return n ? combine((struct request){.rule = rule, .n = n, .winner_out = winner}, tasks)
+             : tarn_task_failed(TARN_INVALID);
+}
+
+tarn_task tarn_race(const tarn_task *tasks, size_t n, size_t *winner)
+{
+    return first_of(RACE, tasks, n, winner);
+}
+
+tarn_task tarn_when_any(const tarn_task *tasks, size_t n, size_t *winner)
+{
+    return first_of(ANY, tasks, n, winner);
+}
+
+tarn_task tarn_shield(tarn_task task)
+{
+    return first_of(SHIELD, &task, 1, NULL);
+}
+
+tarn_task tarn_timeout(tarn_task task, int64_t ns)
+{
+    if (tarn_done(task))
+        return tarn_ready(tarn_take(task));
+    tarn_task inputs[] = {[TASK] = task, [TIMER] = tarn_delay(ns)};
+    if (tarn_task_is_inline(inputs[TIMER]) && inputs[TIMER].head_)
+        return inputs[TIMER];
+    struct combinator *combinator = prepare(&(struct request){.rule = TIMEOUT, .n = 2}, inputs);
+    if (!combinator) {
+        if (tarn_task_is_pooled(inputs[TIMER]))
+            tarn_timer_discard(inputs[TIMER], TARN_NO_WAITER);
+        return tarn_task_failed(TARN_NO_MEMORY);
+    }
+    tarn_impl_enter();
+    tarn_task timeout = launch(combinator);
+    tarn_impl_leave();
+    return timeout;
+}

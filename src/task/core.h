@@ -1,0 +1,241 @@
+// The completion core. One word in the slot holds a task's generation and all of its state, so
+// checking a handle and acting on it are one CAS.
+//
+//   producer:  claim -> write the result -> publish -> notify the waiter, if there is one by then
+//   consumer:  subscribe -> (be notified, unless it had finished) -> collect
+//
+// A waiter is a slot too, named in the word itself. So subscribing is one step, and a stale or
+// second consumer writes nothing. Whichever of publish and subscribe comes second sees the other,
+// and delivers. If there is no waiter, publishing is the producer's last access; if there is, its
+// notification hands the object over. Collecting advances the generation, and pools the object.
+//
+// A cancel comes from outside both roles, so it first takes a hold, which keeps the object from
+// its pool. The last of the collector and the holder recycles it.
+#ifndef TARN_TASK_CORE_H
+#define TARN_TASK_CORE_H
+
+#include "task/result.h"
+#include "task/slot.h"
+
+typedef struct tarn_impl_core tarn_core;
+typedef struct tarn_impl_kind tarn_kind;
+typedef struct tarn_impl_loop tarn_loop;
+
+// The state word is generation << 32 | waiter << 7 | flags | stage.
+enum {
+    TARN_STAGE_IDLE, // Not a task: in its pool, or only a waiter.
+    TARN_STAGE_PENDING,
+    TARN_STAGE_CLAIMED,       // A producer has won, and is writing the result.
+    TARN_STAGE_SUCCEEDED = 4, // The three that are published share this bit.
+    TARN_STAGE_FAILED,
+    TARN_STAGE_CANCELLED,
+    TARN_STAGE = 7,
+
+    TARN_CANCEL_ASKED = 1 << 3,
+    TARN_CANCEL_DUE = 1 << 4, // Asked while it was held or guarded: the last to let go acts on it.
+    TARN_HELD = 1 << 5,
+    TARN_GUARDED = 1 << 6, // A promise's cancel hook is in use, and the task may not end yet.
+    TARN_WAITER_SHIFT = 7,
+};
+
+// Waiters that are not slots.
+enum {
+    TARN_NO_WAITER,
+    TARN_FORGOTTEN,
+    TARN_IGNORED, // Forgotten without a report: the library's own timer.
+    TARN_TAKEN,
+};
+
+#define TARN_GENERATION_ONE ((uint64_t)1 << 32)
+#define TARN_GENERATION (~(TARN_GENERATION_ONE - 1))
+
+// What a kind of task or waiter does. Any may be NULL. All run inside tarn_impl_enter.
+struct tarn_impl_ops {
+    // Acts on a cancel of a pending task, which is held: on its home loop, if it has one.
+    void (*cancel)(tarn_core *core);
+    // As a waiter: `input` has finished, and is now this one's to collect. Any thread.
+    void (*notify)(tarn_core *core, tarn_core *input);
+    // Its TARN_VISIT message has reached `loop`, which may be closed, or NULL on a ready list.
+    void (*visit)(tarn_core *core, tarn_loop *loop);
+    // Whether only a tick or phase of this thread's loop can finish it. It is held.
+    bool (*needs_tick)(tarn_core *core, unsigned depth);
+    // Its home is set before it opens, and only that loop finishes it.
+    bool bound;
+};
+
+// Defines a kind, `id##_kind`, whose objects start with a tarn_core, and `id##_new()`, which
+// returns an idle one with its slot, or NULL.
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot take parentheses.
+#define TARN_KIND(id, type, label, operations)                                              \
+    static tarn_kind id##_kind = {{NULL, NULL, label, 0, 0}, operations};                   \
+    static TARN_THREAD_LOCAL struct tarn_cache *id##_cache = &tarn_impl_empty_cache;        \
+    static inline type *id##_new(void)                                                      \
+    {                                                                                       \
+        void *object = tarn_impl_pop(id##_cache);                                           \
+        return TARN_LIKELY_(object)                                                         \
+                   ? object                                                                 \
+                   : tarn_core_rent(&id##_kind, &id##_cache, sizeof(type), _Alignof(type)); \
+    }                                                                                       \
+    struct id##_end
+// NOLINTEND(bugprone-macro-parentheses)
+
+void *tarn_core_rent(tarn_kind *kind, struct tarn_cache **slot, size_t size, size_t align);
+
+static inline tarn_pool *tarn_kind_pool(tarn_kind *kind)
+{
+    return TARN_LOAD_ACQUIRE_(&kind->declared.pool);
+}
+
+static inline const char *tarn_core_name(const tarn_core *core)
+{
+    return core->kind->declared.name;
+}
+
+static inline bool tarn_state_names(uint64_t state, uint64_t id)
+{
+    return !((state ^ id) & TARN_GENERATION) && (state & TARN_STAGE) != TARN_STAGE_IDLE;
+}
+
+static inline bool tarn_state_pending(uint64_t state, uint64_t id)
+{
+    return (state & (TARN_GENERATION | TARN_STAGE)) ==
+           ((id & TARN_GENERATION) | TARN_STAGE_PENDING);
+}
+
+static inline bool tarn_state_finished(uint64_t state)
+{
+    return (state & (TARN_STAGE_SUCCEEDED | TARN_GUARDED)) == TARN_STAGE_SUCCEEDED;
+}
+
+static inline uint32_t tarn_state_waiter(uint64_t state)
+{
+    return (uint32_t)state >> TARN_WAITER_SHIFT;
+}
+
+static inline uint64_t tarn_stage_of(tarn_result result)
+{
+    if (!result.error)
+        return TARN_STAGE_SUCCEEDED;
+    return result.error == TARN_CANCELLED ? TARN_STAGE_CANCELLED : TARN_STAGE_FAILED;
+}
+
+// Every change hands something over, one way or the other. On failure `*seen` is updated.
+static inline bool tarn_state_swap(struct tarn_slot *slot, uint64_t *seen, uint64_t next)
+{
+    return atomic_compare_exchange_weak_explicit(&slot->state, seen, next, memory_order_acq_rel,
+                                                 memory_order_acquire);
+}
+
+static inline bool tarn_task_is_inline(tarn_task task)
+{
+    return !(task.head_ & TARN_UNFINISHED_);
+}
+
+// Otherwise it is inline, or names a moment: see moment.h.
+static inline bool tarn_task_is_pooled(tarn_task task)
+{
+    return task.head_ == TARN_UNFINISHED_;
+}
+
+static inline tarn_task tarn_task_named(uint64_t id)
+{
+    return (tarn_task){TARN_UNFINISHED_, id};
+}
+
+static inline tarn_task tarn_task_failed(int error)
+{
+    return tarn_impl_task_of(tarn_fail(error));
+}
+
+// Makes an idle object a pending task. Its fields must be ready: a cancel may follow at once.
+static inline tarn_task tarn_core_open(tarn_core *core)
+{
+    uint64_t id = core->id;
+    // A plain store: nobody else writes an idle slot.
+    atomic_store_explicit(&tarn_slot_at(id)->state, (id & TARN_GENERATION) | TARN_STAGE_PENDING,
+                          memory_order_release);
+    tarn_impl_thread.newest = id;
+    return tarn_task_named(id);
+}
+
+static inline bool tarn_core_cancel_asked(const tarn_core *core)
+{
+    return tarn_slot_state(tarn_slot_at(core->id)) & TARN_CANCEL_ASKED;
+}
+
+// Pools an object that is idle: one that was never opened, or whose generation has advanced.
+static inline void tarn_core_recycle(tarn_core *core)
+{
+    tarn_pool *pool = tarn_kind_pool(core->kind);
+    if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION))
+        tarn_pool_discard(pool, core);
+    else
+        tarn_pool_put(pool, core);
+}
+
+// Leaves the recycling to a holder, if there still is one.
+void tarn_core_retire_held(tarn_core *core, struct tarn_slot *slot);
+
+// For the waiter of a finished task: its result. The object is gone afterwards.
+static inline tarn_result tarn_core_collect(tarn_core *core)
+{
+    tarn_result result = core->result;
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    if (TARN_UNLIKELY_(tarn_slot_state(slot) & TARN_HELD)) {
+        tarn_core_retire_held(core, slot);
+        return result;
+    }
+    // A plain store: nobody else writes a task that has both finished and found its waiter.
+    core->id += TARN_GENERATION_ONE;
+    atomic_store_explicit(&slot->state, core->id & TARN_GENERATION, memory_order_release);
+    tarn_core_recycle(core);
+    return result;
+}
+
+// Collects a result that nobody will receive.
+void tarn_core_forget(tarn_core *core);
+
+// Makes `waiter` the consumer of task `id`, and sets `*core`. Returns 0 if the task had finished,
+// and is the caller's to collect; TARN_PENDING if the waiter will be notified; and TARN_STALE or
+// TARN_BUSY if nothing was done. TARN_TAKEN does not wait: for it, TARN_PENDING means nothing done.
+static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
+{
+    struct tarn_slot *slot = tarn_slot_find(id);
+    if (TARN_UNLIKELY_(!slot))
+        return TARN_STALE;
+    uint64_t state = tarn_slot_state(slot);
+    do {
+        if (TARN_UNLIKELY_(!tarn_state_names(state, id) || tarn_state_waiter(state)))
+            return tarn_state_names(state, id) && tarn_state_waiter(state) != TARN_TAKEN
+                       ? TARN_BUSY
+                       : TARN_STALE;
+        if (waiter == TARN_TAKEN && !tarn_state_finished(state))
+            return TARN_PENDING;
+    } while (!tarn_state_swap(slot, &state, state | (uint64_t)waiter << TARN_WAITER_SHIFT));
+    // Any waiter but this thread's loop may be notified, and the object gone, at any moment.
+    if (tarn_state_finished(state) || waiter == tarn_impl_thread.waiter)
+        *core = slot->core;
+    return tarn_state_finished(state) ? 0 : TARN_PENDING;
+}
+
+// Subscribes the object `waiter`, and notifies it at once if the task has finished. Returns 0,
+// TARN_STALE or TARN_BUSY. Inside tarn_impl_enter.
+int tarn_listen(uint64_t id, tarn_core *waiter);
+
+// Replaces the waiter `from` by `to`. False if the task has finished, so `from` is notified.
+bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to);
+
+// Claims a pending task, for the caller to finish. NULL if it has been claimed, or has ended.
+tarn_core *tarn_claim(uint64_t id);
+
+// Claims and finishes a task. False, with nothing done, as for tarn_claim.
+bool tarn_complete(uint64_t id, tarn_result result);
+
+// Finishes a task that the caller has claimed, or of which it is the only producer. A waiter may
+// run inside the call, unless that is inside tarn_impl_enter; no lock may be held.
+void tarn_finish(tarn_core *core, tarn_result result);
+
+// Tells `waiter` that `core` has finished.
+void tarn_notify(tarn_core *core, uint32_t waiter);
+
+#endif

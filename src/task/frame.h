@@ -1,0 +1,31 @@
+// Async functions' frames. Only a frame's own thread touches it, apart from its core.
+#ifndef TARN_TASK_FRAME_H
+#define TARN_TASK_FRAME_H
+
+#include "task/loop.h"
+
+#include <tarn/async.h>
+
+// In flags.state.
+enum {
+    TARN_FRAME_OPEN = 1,      // It has suspended, and so is a task.
+    TARN_FRAME_CANCELLED = 2, // Its home has heard of a cancel.
+    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited is the id of
+    // the task that it awaited last.
+    TARN_FRAME_PARKED = 4,
+    TARN_FRAME_ODD = 8, // The count that it is parked for is odd.
+};
+
+// Moves a counting clock on, and sets aside the frames that were waiting for that, as `*due`.
+void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due);
+
+// Resumes those frames.
+void tarn_frames_run(tarn_loop *loop, struct tarn_list *due);
+
+// Fails a function whose thread has exited, without running it.
+void tarn_frame_abandon(struct tarn_impl_frame *frame);
+
+// Abandons all that are parked on `clock`.
+void tarn_frames_close(tarn_loop *loop, struct tarn_clock *clock);
+
+#endif

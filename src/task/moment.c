@@ -1,0 +1,77 @@
+#include "task/moment.h"
+
+#include "task/timer.h"
+
+static inline tarn_task moment_after(enum tarn_clock_id clock, int64_t counts)
+{
+    tarn_loop *loop = tarn_loop_get();
+    if (TARN_UNLIKELY_(!loop))
+        return tarn_task_failed(tarn_loop_refusal());
+    return (tarn_task){loop->moment_head | (uint64_t)clock * TARN_SLOT_LIMIT,
+                       (uint64_t)(tarn_clock_count(&loop->clocks[clock]) + counts)};
+}
+
+tarn_task tarn_yield(void)
+{
+    tarn_task moment = moment_after(TARN_POLLS, 1);
+    if (!tarn_task_is_inline(moment))
+        tarn_loop_remind(tarn_impl_thread.loop, INT64_MIN);
+    return moment;
+}
+
+tarn_task tarn_next_frame(void)
+{
+    return moment_after(TARN_TICKS, 1);
+}
+
+tarn_task tarn_delay_frames(int n)
+{
+    return n > 0 ? moment_after(TARN_TICKS, n) : tarn_ready(tarn_ok());
+}
+
+tarn_task tarn_next_phase(unsigned phase)
+{
+    return phase < TARN_PHASES ? moment_after(TARN_FIRST_PHASE + phase, 1)
+                               : tarn_task_failed(TARN_INVALID);
+}
+
+static tarn_loop *loop_of(tarn_task moment)
+{
+    uint64_t id = moment.head_ & ~TARN_MOMENT_CLOCK;
+    tarn_loop *loop = tarn_loop_find(id & ~TARN_UNFINISHED_);
+    return loop ? loop : tarn_loop_find(id);
+}
+
+static int status_on(tarn_loop *loop, tarn_task moment)
+{
+    if (!loop)
+        return TARN_CLOSED;
+    int64_t count = tarn_clock_count(&loop->clocks[tarn_moment_clock(moment)]);
+    return count >= (int64_t)moment.body_ ? 0 : TARN_PENDING;
+}
+
+int tarn_moment_status(tarn_task moment)
+{
+    return status_on(loop_of(moment), moment);
+}
+
+bool tarn_moment_embody(tarn_task *moment)
+{
+    tarn_loop *loop = loop_of(*moment);
+    int status = status_on(loop, *moment);
+    if (status != TARN_PENDING) {
+        *moment = tarn_ready((tarn_result){.error = status});
+        return true;
+    }
+    tarn_task timer = tarn_timer_start(loop, (uint32_t)(moment->head_ % TARN_SLOT_LIMIT),
+                                       tarn_moment_clock(*moment), (int64_t)moment->body_);
+    if (tarn_task_is_pooled(timer))
+        *moment = timer;
+    return tarn_task_is_pooled(timer);
+}
+
+void tarn_task_disembody(tarn_task embodied, tarn_task original)
+{
+    if (tarn_task_is_pooled(embodied) && !tarn_task_is_pooled(original))
+        tarn_timer_discard(embodied, TARN_NO_WAITER);
+}

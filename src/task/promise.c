@@ -1,0 +1,99 @@
+// Promises. One has no home until it has a cancel hook, so any thread can cancel it on the spot.
+//
+// The hook's fields are written under TARN_GUARDED, and only before a cancel has been asked for.
+// A cancel that meets the guard waits for it, so the two never overlap.
+#include "task/cancel.h"
+#include "task/loop.h"
+
+struct promise {
+    tarn_core core; // `mode` is a tarn_cancel_mode.
+    void (*hook)(void *ctx);
+    void *hook_ctx;
+    uint64_t hook_loop; // The id of its home, which another thread may have taken over since.
+};
+
+// Keeps a pending promise from ending. Returns its state then, or 0 if it is not pending, or
+// guarded already.
+static uint64_t guard(uint64_t id)
+{
+    struct tarn_slot *slot = tarn_slot_find(id);
+    uint64_t state = slot ? tarn_slot_state(slot) : 0;
+    do {
+        if (!tarn_state_pending(state, id) || (state & TARN_GUARDED))
+            return 0;
+    } while (!tarn_state_swap(slot, &state, state | TARN_GUARDED));
+    return state;
+}
+
+static void cancel_promise(tarn_core *core)
+{
+    struct promise *promise = (struct promise *)(void *)core;
+    const tarn_loop *loop = tarn_impl_thread.loop;
+    bool hooked = core->home && loop && loop->core.id == promise->hook_loop;
+    if (core->mode == TARN_CANCEL_AT_ONCE) {
+        if (!tarn_claim(core->id))
+            return;
+        if (hooked)
+            promise->hook(promise->hook_ctx);
+        tarn_finish(core, tarn_fail(TARN_CANCELLED));
+    } else if (hooked && guard(core->id)) {
+        promise->hook(promise->hook_ctx);
+        tarn_let_go(core, TARN_GUARDED);
+    }
+}
+
+static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise};
+
+TARN_KIND(promise, struct promise, "promise", &promise_ops);
+
+tarn_promise tarn_promise_create(tarn_cancel_mode mode)
+{
+    if (TARN_UNLIKELY_(mode != TARN_CANCEL_AT_ONCE && mode != TARN_CANCEL_BY_PRODUCER))
+        return (tarn_promise){(uint32_t)TARN_INVALID};
+    struct promise *promise = promise_new();
+    if (TARN_UNLIKELY_(!promise))
+        return (tarn_promise){(uint32_t)TARN_NO_MEMORY};
+    promise->core.home = 0;
+    promise->core.mode = (uint8_t)mode;
+    return (tarn_promise){tarn_core_open(&promise->core).body_};
+}
+
+bool tarn_promise_complete(tarn_promise promise, tarn_result result)
+{
+    if (TARN_LIKELY_(tarn_complete(promise.id_, result)))
+        return true;
+    tarn_result_drop(&result);
+    return false;
+}
+
+bool tarn_promise_post(tarn_promise promise, tarn_result result)
+{
+    bool was_posting = tarn_impl_thread.posting;
+    tarn_impl_enter();
+    tarn_impl_thread.posting = true;
+    bool won = tarn_promise_complete(promise, result);
+    tarn_impl_thread.posting = was_posting;
+    tarn_impl_leave();
+    return won;
+}
+
+bool tarn_promise_on_cancel(tarn_promise handle, void (*fn)(void *ctx), void *ctx)
+{
+    tarn_loop *loop = fn ? tarn_loop_get() : NULL;
+    uint64_t state = loop ? guard(handle.id_) : 0;
+    if (!state)
+        return false;
+    struct promise *promise = (struct promise *)(void *)tarn_slot_at(handle.id_)->core;
+    tarn_impl_enter();
+    if (state & TARN_CANCEL_ASKED) {
+        fn(ctx);
+    } else {
+        promise->core.home = tarn_impl_thread.waiter;
+        promise->hook = fn;
+        promise->hook_ctx = ctx;
+        promise->hook_loop = loop->core.id;
+    }
+    tarn_let_go(&promise->core, TARN_GUARDED);
+    tarn_impl_leave();
+    return true;
+}

@@ -1,0 +1,48 @@
+#include "task/ready.h"
+
+#include "task/cancel.h"
+#include "task/frame.h"
+#include "task/loop.h"
+
+TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
+
+// The waiter's thread has exited, so nothing of the waiter's may run.
+static void deliver_to_nobody(tarn_loop *loop, tarn_core *core)
+{
+    struct tarn_impl_frame *frame = core->wakes_frame ? core->ctx : NULL;
+    loop->waiters--;
+    // This one is passed on below, and must not be reported twice.
+    if (frame && core->result.error == TARN_CLOSED)
+        core->result.error = 0;
+    tarn_core_forget(core);
+    if (frame)
+        tarn_frame_abandon(frame);
+}
+
+void tarn_dispatch(uintptr_t message, tarn_loop *loop)
+{
+    tarn_core *core = tarn_message_core(message);
+    if (message & TARN_CANCEL_MESSAGE) {
+        tarn_cancel_held(core);
+    } else if (core->errand == TARN_DELIVER) {
+        if (TARN_LIKELY_(!loop->closed))
+            tarn_deliver(loop, core);
+        else
+            deliver_to_nobody(loop, core);
+    } else if (core->errand == TARN_VISIT) {
+        core->kind->ops->visit(core, loop);
+    } else {
+        tarn_impl_thread.posting = core->errand == TARN_NOTIFY_POSTING;
+        tarn_notify(core, tarn_state_waiter(tarn_slot_state(tarn_slot_at(core->id))));
+        tarn_impl_thread.posting = false;
+    }
+}
+
+void tarn_impl_drain(void)
+{
+    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    for (uintptr_t message; (message = thread->ready);) {
+        thread->ready = *tarn_message_link(message);
+        tarn_dispatch(message, thread->loop);
+    }
+}

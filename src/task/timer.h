@@ -1,0 +1,21 @@
+// Timers: tasks that finish when one of a loop's clocks reaches a deadline.
+#ifndef TARN_TASK_TIMER_H
+#define TARN_TASK_TIMER_H
+
+#include "task/loop.h"
+
+// A pooled task, or TARN_NO_MEMORY. The loop, whose slot is `home`, may be another thread's.
+tarn_task tarn_timer_start(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
+                           int64_t deadline);
+
+// Ends a timer of the library's own, whose waiter is `waiter`, without a report. False if it has
+// finished, so that the waiter is notified after all.
+bool tarn_timer_discard(tarn_task timer, uint32_t waiter);
+
+// Finishes the timers that are due at `now`, running each one's continuations in turn.
+void tarn_timers_run(struct tarn_clock *clock, int64_t now);
+
+// Fails all with TARN_CLOSED.
+void tarn_timers_close(struct tarn_clock *clock);
+
+#endif

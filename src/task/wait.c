@@ -1,0 +1,51 @@
+// tarn_wait: driving the loop until one task has finished.
+#include "task/cancel.h"
+#include "task/moment.h"
+#include "task/turn.h"
+
+// Only the waiting thread touches it, so no other can still be doing so when its stack dies.
+struct awaited {
+    bool done;
+    tarn_result result;
+};
+
+static void receive(tarn_result result, void *awaited)
+{
+    *(struct awaited *)awaited = (struct awaited){true, result};
+}
+
+static tarn_result wait_for(tarn_loop *loop, tarn_task task)
+{
+    struct awaited awaited = {0};
+    int error = tarn_then(task, receive, &awaited);
+    if (error)
+        return tarn_fail(error);
+    while (!awaited.done) {
+        int64_t due = tarn_turn(loop, false);
+        if (awaited.done)
+            break;
+        // Each time round: the task may come to need a tick at any of its awaits.
+        if (tarn_needs_tick(task, 0) &&
+            tarn_resubscribe(task.body_, tarn_impl_thread.waiter, TARN_NO_WAITER)) {
+            loop->waiters--;
+            return tarn_fail(TARN_INVALID);
+        }
+        if (!awaited.done)
+            tarn_turn_sleep(loop, due);
+    }
+    return awaited.result;
+}
+
+tarn_result tarn_wait(tarn_task task)
+{
+    if (tarn_impl_thread.depth)
+        return tarn_fail(TARN_INVALID);
+    if (tarn_done(task))
+        return tarn_take(task);
+    tarn_loop *loop = tarn_loop_get();
+    if (!loop)
+        return tarn_fail(tarn_loop_refusal());
+    if (tarn_moment_is_on(task, loop) && tarn_moment_clock(task) != TARN_POLLS)
+        return tarn_fail(TARN_INVALID);
+    return wait_for(loop, task);
+}
