@@ -11,9 +11,10 @@
 ///
 /// **Bound.** Idle objects never exceed the pool's ceiling plus one for each thread (two, where a
 /// put overlapped a trim check); a put past that destroys its object. An adaptive ceiling starts
-/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises only to hold a reserve, or
-/// when the pool has to create an object after turning one away, and then never past four times
-/// the objects in use. Trimming lowers it. So one spike leaves 256 objects behind, and a burst
+/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises only to hold a reserve; or,
+/// never past four times the objects in use, when the pool has to create an object after turning
+/// one away, or when threads that share it keep missing their caches (8,192 objects each between
+/// two trim checks). Trimming lowers it. So one spike leaves 256 objects behind, and a burst
 /// that recurs stops allocating by its third round (where objects change threads, once those
 /// threads' caches have filled).
 ///

@@ -13,6 +13,8 @@ enum {
     // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
     // let a trickle of use keep whole magazines from being trimmed.
     AGED_STEP = 16,
+    // A thread that has drawn this many since the last check needs a larger cache for good.
+    HABIT = AGED_STEP * TARN_CACHE_SLOTS_,
     // Heavy objects stay where other threads can take them, until one has drawn this many.
     HEAVY_HABIT = 32,
 };
@@ -74,6 +76,16 @@ static void resize(struct tarn_local *local, bool grow)
     tarn_capacity_adjust(local, tarn_min(wanted, TARN_CACHE_SLOTS_), top_of(local));
 }
 
+static void note_drawn(struct tarn_local *local, size_t n)
+{
+    local->drawn += n;
+    if (local->drawn < 2 * (size_t)HABIT)
+        return;
+    local->drawn = HABIT;
+    if (!local->pool->heavy && !local->real_time && limit_of(local) < TARN_CACHE_SLOTS_)
+        tarn_ceiling_note_crowding(local->pool, ++local->crowded);
+}
+
 static void *refill_and_pop(struct tarn_local *local)
 {
     size_t top = top_of(local);
@@ -82,7 +94,7 @@ static void *refill_and_pop(struct tarn_local *local)
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
-        local->drawn = tarn_min(local->drawn + top, (size_t)AGED_STEP * TARN_CACHE_SLOTS_);
+        note_drawn(local, top);
     }
     if (!top)
         return NULL;

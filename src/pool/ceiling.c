@@ -8,10 +8,10 @@
 #include "pool/roster.h"
 
 enum {
-    RAISE_FACTOR = 4,       // Times the objects in use.
-    LOWER_FACTOR = 2,       // Times the live objects.
-    QUIET_CHECKS = 3,       // That a turn-away is remembered for.
-    LOCALS_PER_CREATE = 16, // That a create counts on average, to know the objects in use.
+    RAISE_FACTOR = 4, // Times the objects in use.
+    LOWER_FACTOR = 2, // Times the live objects.
+    QUIET_CHECKS = 3, // That a turn-away is remembered for.
+    LOCALS_PER_OCCASION = 16,
 };
 
 static inline size_t take_up_to(_Atomic size_t *credits, size_t n)
@@ -163,16 +163,27 @@ void tarn_ceiling_note_turn_away(tarn_pool *pool)
         atomic_store_explicit(&pool->remembered, QUIET_CHECKS, memory_order_relaxed);
 }
 
-void tarn_ceiling_note_create(tarn_pool *pool, uint64_t created)
+// Counting the objects in use visits every local, so with many only some occasions do.
+static void raise_to_use(tarn_pool *pool, uint64_t occasion)
 {
-    if (pool->options.max_idle || !atomic_load_explicit(&pool->remembered, memory_order_relaxed))
-        return;
     size_t live = tarn_pool_live(pool);
-    if (tarn_times(live, RAISE_FACTOR) <= tarn_count(&pool->ceiling) ||
-        created % (1 + tarn_count(&pool->locals) / LOCALS_PER_CREATE))
+    if (pool->options.max_idle || tarn_times(live, RAISE_FACTOR) <= tarn_count(&pool->ceiling) ||
+        occasion % (1 + tarn_count(&pool->locals) / LOCALS_PER_OCCASION))
         return;
     size_t in_use = tarn_excess(live, tarn_census(pool).idle);
     tarn_ceiling_raise(pool, tarn_times(in_use, RAISE_FACTOR));
+}
+
+void tarn_ceiling_note_create(tarn_pool *pool, uint64_t created)
+{
+    if (atomic_load_explicit(&pool->remembered, memory_order_relaxed))
+        raise_to_use(pool, created);
+}
+
+void tarn_ceiling_note_crowding(tarn_pool *pool, size_t times)
+{
+    if (tarn_count(&pool->claimants) > 1)
+        raise_to_use(pool, times);
 }
 
 void tarn_ceiling_check(tarn_pool *pool)

@@ -28,6 +28,8 @@ void tarn_capacity_restore(struct tarn_local *local, size_t credits);
 // Raises an adaptive ceiling to at least `ceiling`.
 void tarn_ceiling_raise(tarn_pool *pool, size_t ceiling);
 
+// A thread keeps missing a cache that its share holds down, and has said so `times` times.
+void tarn_ceiling_note_crowding(tarn_pool *pool, size_t times);
 void tarn_ceiling_note_turn_away(tarn_pool *pool);
 void tarn_ceiling_note_create(tarn_pool *pool, uint64_t created);
 

@@ -37,6 +37,7 @@ struct tarn_local {
     uint64_t marked_before;    // The barrier that must run before a trim may take them.
 
     // The owner's alone.
+    size_t crowded; // Times that it has found its share too small.
     struct tarn_spares spares;
     struct tarn_local *neighbour; // The last cache that it asked to shrink.
     const void *last_stocked;     // For the double-put test of heavy objects.

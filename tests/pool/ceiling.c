@@ -185,3 +185,22 @@ TEST(a_reserve_stops_at_a_fixed_ceiling)
         item_pool_end(pool, &seen);
     }
 }
+
+TEST(threads_that_keep_missing_get_room_within_four_times_their_use)
+{
+    census seen = {0};
+    tarn_pool *pool = item_pool(&seen, (tarn_pool_options){0});
+    for (int round = 0; round < 200; round++)
+        burst(pool, 200);
+    CHECK_EQ(tarn_pool_inspect(pool).ceiling, 256);
+
+    actor *other = actor_start();
+    for (int round = 0; round < 500; round++) {
+        burst_on(other, pool, 120);
+        burst(pool, 120);
+    }
+    CHECK_GE(tarn_pool_inspect(pool).ceiling, 257);
+    CHECK_LE(tarn_pool_inspect(pool).ceiling, 4 * 120);
+    actor_stop(other);
+    item_pool_end(pool, &seen);
+}

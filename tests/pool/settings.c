@@ -13,8 +13,14 @@ static bool same(tarn_settings a, tarn_settings b)
 
 TEST(the_defaults_are_as_documented)
 {
-    CHECK(same(tarn_settings_get(),
-               (tarn_settings){TARN_SECONDS(5), 0.5, 0.25, 0, 256, 8, 300, 2, true, {0}}));
+    CHECK(same(tarn_settings_get(), (tarn_settings){.trim_interval = TARN_SECONDS(5),
+                                                    .idle_ratio = 0.5,
+                                                    .release_ratio = 0.25,
+                                                    .start_ceiling = 256,
+                                                    .min_idle = 8,
+                                                    .trim_ticks = 300,
+                                                    .hysteresis = 2,
+                                                    .barrier = true}));
 }
 
 TEST(each_setting_parses)
