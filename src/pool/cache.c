@@ -76,11 +76,9 @@ static void resize(struct tarn_local *local, bool grow)
     tarn_capacity_adjust(local, tarn_min(wanted, TARN_CACHE_SLOTS_), top_of(local));
 }
 
-static void note_drawn(struct tarn_local *local, size_t n)
+// Before a refill, while no object is in transit, where it would pass for one in use.
+static void note_habit(struct tarn_local *local)
 {
-    local->drawn += n;
-    if (local->drawn < 2 * (size_t)HABIT)
-        return;
     local->drawn = HABIT;
     if (!local->pool->heavy && !local->real_time && limit_of(local) < TARN_CACHE_SLOTS_)
         tarn_ceiling_note_crowding(local->pool, ++local->crowded);
@@ -90,11 +88,13 @@ static void *refill_and_pop(struct tarn_local *local)
 {
     size_t top = top_of(local);
     if (!top) {
+        if (TARN_UNLIKELY_(local->drawn >= 2 * (size_t)HABIT))
+            note_habit(local);
         resize(local, local->drawn >= limit_of(local));
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
-        note_drawn(local, top);
+        local->drawn += top;
     }
     if (!top)
         return NULL;
