@@ -32,7 +32,7 @@ static void route_cancel(tarn_core *core)
 bool tarn_cancel(tarn_task task)
 {
     uint64_t id = task.body_;
-    struct tarn_slot *slot = tarn_task_is_pooled(task) ? tarn_slot_find(id) : NULL;
+    struct tarn_slot *slot = tarn_task_slot(task);
     if (!slot)
         return false;
     uint64_t state = tarn_slot_state(slot);

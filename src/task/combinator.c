@@ -53,21 +53,19 @@ static inline bool collect_input(tarn_task input, uint32_t waiter, tarn_result *
         return true;
     }
     tarn_core *core = NULL;
-    if (waiter) {
-        struct tarn_slot *slot = tarn_slot_at(input.body_);
-        uint64_t state = tarn_slot_state(slot);
-        if (!tarn_state_names(state, input.body_) || tarn_state_waiter(state) != waiter)
-            return false;
-        core = slot->core;
-    } else {
-        int status = tarn_subscribe(input.body_, TARN_TAKEN, &core);
-        if (status) {
-            *result = tarn_fail(status);
-            return true;
-        }
+    int status = waiter ? 0 : tarn_subscribe(input.body_, TARN_TAKEN, &core);
+    if (status) {
+        *result = tarn_fail(status);
+        return true;
     }
-    *name = tarn_core_name(core);
-    *result = tarn_core_collect(core);
+    struct tarn_slot *slot = tarn_slot_at(input.body_);
+    uint64_t state = tarn_slot_state(slot);
+    if (waiter && ((state ^ input.body_) >> 32 || tarn_state_waiter(state) != waiter))
+        return false;
+    core = slot->core;
+    if (TARN_UNLIKELY_(core->result.error))
+        *name = tarn_core_name(core);
+    *result = tarn_core_collect_at(slot, state, core);
     return true;
 }
 
@@ -132,7 +130,7 @@ static void free_inputs(struct combinator *combinator)
         tarn_array_return(combinator->inputs, combinator->request.n * sizeof(tarn_task));
 }
 
-static void finish_combinator(struct combinator *combinator)
+TARN_NOINLINE_ static void finish_combinator(struct combinator *combinator)
 {
     tarn_result outcome =
         conclude(&combinator->request, combinator->inputs, (uint32_t)combinator->core.id);
@@ -142,7 +140,7 @@ static void finish_combinator(struct combinator *combinator)
     tarn_finish(&combinator->core, outcome);
 }
 
-static void count_down(struct combinator *combinator, uint64_t n)
+static inline void count_down(struct combinator *combinator, uint64_t n)
 {
     if ((atomic_fetch_sub_explicit(&combinator->tally, n, memory_order_acq_rel) &
          (COUNT | SUBSCRIBING)) == n)
@@ -157,7 +155,7 @@ static bool swap_tally(struct combinator *combinator, uint64_t *seen, uint64_t n
 
 // Deals with the losers, once the winner is known and all inputs are subscribed to. Gives up the
 // caller's count.
-static void settle(struct combinator *combinator, uint32_t first)
+TARN_NOINLINE_ static void settle(struct combinator *combinator, uint32_t first)
 {
     struct request *request = &combinator->request;
     const tarn_task *inputs = combinator->inputs;
@@ -266,20 +264,24 @@ static struct combinator *prepare(const struct request *request, const tarn_task
     return NULL;
 }
 
-// Subscribes to every input. Returns how many will not arrive, having finished already.
+// Subscribes to every input. Returns how many will not arrive, having finished already. If that is
+// none, the combinator may have finished by the time that this returns.
 static size_t subscribe_all(struct combinator *combinator, size_t *lowest_finished)
 {
+    tarn_task *inputs = combinator->inputs;
+    uint32_t self = (uint32_t)combinator->core.id;
     size_t finished = 0;
-    for (size_t i = 0; i < combinator->request.n; i++) {
-        tarn_task *input = &combinator->inputs[i];
+    for (size_t i = 0, n = combinator->request.n; i < n; i++) {
+        uint64_t id = inputs[i].body_;
+        struct tarn_slot *slot = tarn_task_slot(inputs[i]);
+        if (TARN_LIKELY_(slot && tarn_subscribe_plainly(slot, id, self)))
+            continue;
         tarn_core *core;
-        int status = tarn_task_is_pooled(*input)
-                         ? tarn_subscribe(input->body_, (uint32_t)combinator->core.id, &core)
-                         : 0;
+        int status = tarn_task_is_pooled(inputs[i]) ? tarn_subscribe(id, self, &core) : 0;
         if (status == TARN_PENDING)
             continue;
         if (status)
-            *input = tarn_task_failed(status);
+            inputs[i] = tarn_task_failed(status);
         finished++;
         *lowest_finished = tarn_min(*lowest_finished, i);
     }
@@ -289,15 +291,17 @@ static size_t subscribe_all(struct combinator *combinator, size_t *lowest_finish
 static tarn_task launch(struct combinator *combinator)
 {
     struct request *request = &combinator->request;
+    // Without losers to see to, arrivals need not wait for the subscriber.
     bool decided = request->rule == ALL || request->rule == SHIELD;
     atomic_store_explicit(&combinator->tally,
-                          (uint64_t)(decided ? PRESET : 0) << 32 | SUBSCRIBING | request->n,
+                          (decided ? (uint64_t)PRESET << 32 : SUBSCRIBING) | request->n,
                           memory_order_relaxed);
     tarn_task task = tarn_core_open(&combinator->core);
     size_t lowest = request->n;
     size_t finished = subscribe_all(combinator, &lowest);
     if (decided) {
-        count_down(combinator, SUBSCRIBING + finished);
+        if (finished)
+            count_down(combinator, finished);
         return task;
     }
 
@@ -314,7 +318,7 @@ static tarn_task launch(struct combinator *combinator)
     return task;
 }
 
-static tarn_task combine(struct request request, const tarn_task *tasks)
+static inline tarn_task combine(struct request request, const tarn_task *tasks)
 {
     if (request.n && !tasks)
         return tarn_task_failed(TARN_INVALID);

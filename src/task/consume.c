@@ -31,15 +31,23 @@ bool tarn_done(tarn_task task)
     return tarn_status(task) != TARN_TASK_PENDING;
 }
 
-tarn_result tarn_take(tarn_task task)
+TARN_NOINLINE_ static tarn_result take_slow(tarn_task task)
 {
-    if (tarn_task_is_inline(task))
-        return tarn_impl_result_of(task);
     if (!tarn_task_is_pooled(task))
         return (tarn_result){.error = tarn_moment_status(task)};
     tarn_core *core = NULL;
     int status = tarn_subscribe(task.body_, TARN_TAKEN, &core);
     return status ? tarn_fail(status) : tarn_core_collect(core);
+}
+
+tarn_result tarn_take(tarn_task task)
+{
+    if (tarn_task_is_inline(task))
+        return tarn_impl_result_of(task);
+    struct tarn_slot *slot = tarn_task_slot(task);
+    tarn_result result;
+    return TARN_LIKELY_(slot && tarn_take_plainly(slot, task.body_, &result)) ? result
+                                                                              : take_slow(task);
 }
 
 void tarn_forget(tarn_task task)
@@ -99,7 +107,7 @@ static int then_anywhere(tarn_task task, tarn_impl_continuation *fn, void *ctx)
     return error;
 }
 
-static inline int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
+static int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
 {
     tarn_loop *loop = tarn_loop_get();
     if (TARN_UNLIKELY_(!loop))
@@ -114,7 +122,8 @@ static inline int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
     return 0;
 }
 
-static int then_generally(tarn_task task, tarn_impl_continuation *fn, void *ctx, bool here)
+TARN_NOINLINE_ static int then_slow(tarn_task task, tarn_impl_continuation *fn, void *ctx,
+                                    bool here)
 {
     if (!fn)
         return TARN_INVALID;
@@ -132,11 +141,16 @@ static int then_generally(tarn_task task, tarn_impl_continuation *fn, void *ctx,
 
 int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
 {
-    return TARN_LIKELY_(tarn_task_is_pooled(task) && fn) ? then_here(task.body_, fn, ctx)
-                                                         : then_generally(task, fn, ctx, true);
+    struct tarn_impl_thread *thread = tarn_thread();
+    struct tarn_slot *slot = tarn_task_slot(task);
+    if (TARN_UNLIKELY_(!slot || !fn || !thread->waiter ||
+                       !tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
+        return then_slow(task, fn, ctx, true);
+    tarn_loop_expect(thread->loop, slot->core, fn, ctx, false);
+    return 0;
 }
 
 int tarn_then_inline(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
 {
-    return then_generally(task, fn, ctx, false);
+    return then_slow(task, fn, ctx, false);
 }

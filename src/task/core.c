@@ -3,8 +3,14 @@
 #include "task/loop.h"
 #include "task/ready.h"
 
-void tarn_core_retire_held(tarn_core *core, struct tarn_slot *slot)
+void tarn_core_wear_out(tarn_core *core)
 {
+    tarn_pool_discard(tarn_kind_pool(core->kind), core);
+}
+
+tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot)
+{
+    tarn_result result = core->result;
     // `id` is left alone: the holder may be reading it.
     uint64_t next = (core->id & TARN_GENERATION) + TARN_GENERATION_ONE;
     uint64_t state = tarn_slot_state(slot);
@@ -14,6 +20,7 @@ void tarn_core_retire_held(tarn_core *core, struct tarn_slot *slot)
         core->id += TARN_GENERATION_ONE;
         tarn_core_recycle(core);
     }
+    return result;
 }
 
 void tarn_core_forget(tarn_core *core)
@@ -45,39 +52,34 @@ bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to)
     return true;
 }
 
-static void notify_elsewhere(tarn_core *core, uint32_t waiter)
+static inline void notify_listener(struct tarn_impl_thread *thread, tarn_core *core,
+                                   uint32_t waiter)
 {
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
-    if (waiter == TARN_FORGOTTEN) {
-        tarn_core_forget(core);
-    } else if (waiter == TARN_IGNORED) {
-        (void)tarn_core_collect(core);
-    } else if (thread->nesting < TARN_MOST_NESTING) {
-        tarn_core *listener = tarn_slot_at(waiter)->core;
-        thread->nesting++;
-        listener->kind->ops->notify(listener, core);
-        thread->nesting--;
-    } else {
-        tarn_ready_push(tarn_message(core, thread->posting ? TARN_NOTIFY_POSTING : TARN_NOTIFY));
-    }
-}
-
-static inline void notify_waiter(tarn_core *core, uint32_t waiter)
-{
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
-    tarn_impl_enter();
-    if (waiter != thread->waiter || thread->posting)
-        notify_elsewhere(core, waiter);
-    else if (thread->depth == 1)
-        tarn_deliver(thread->loop, core);
-    else
-        tarn_ready_push(tarn_message(core, TARN_DELIVER));
-    tarn_impl_leave();
+    tarn_core *listener = tarn_slot_at(waiter)->core;
+    thread->nesting++;
+    listener->kind->ops->notify(listener, core);
+    thread->nesting--;
 }
 
 void tarn_notify(tarn_core *core, uint32_t waiter)
 {
-    notify_waiter(core, waiter);
+    struct tarn_impl_thread *thread = tarn_thread();
+    thread->depth++;
+    if (waiter == thread->waiter && !thread->posting) {
+        if (thread->depth == 1)
+            tarn_deliver(thread->loop, core);
+        else
+            tarn_ready_push(tarn_message(core, TARN_DELIVER));
+    } else if (TARN_LIKELY_(waiter >= TARN_FIRST_SLOT && thread->nesting < TARN_MOST_NESTING)) {
+        notify_listener(thread, core, waiter);
+    } else if (waiter == TARN_FORGOTTEN) {
+        tarn_core_forget(core);
+    } else if (waiter == TARN_IGNORED) {
+        (void)tarn_core_collect(core);
+    } else {
+        tarn_ready_push(tarn_message(core, thread->posting ? TARN_NOTIFY_POSTING : TARN_NOTIFY));
+    }
+    tarn_impl_leave_on(thread);
 }
 
 static inline uint64_t with_stage(uint64_t state, uint64_t stage)
@@ -99,7 +101,7 @@ void tarn_finish(tarn_core *core, tarn_result result)
     while (!tarn_state_swap(slot, &state, with_stage(state, tarn_stage_of(result))))
         ;
     if (awaited(state))
-        notify_waiter(core, tarn_state_waiter(state));
+        tarn_notify(core, tarn_state_waiter(state));
 }
 
 // Moves a pending task to `if_awaited` or else to CLAIMED, and leaves the old state in `*state`.
@@ -132,7 +134,7 @@ bool tarn_complete(uint64_t id, tarn_result result)
         return false;
     if (awaited(state)) {
         core->result = result;
-        notify_waiter(core, tarn_state_waiter(state));
+        tarn_notify(core, tarn_state_waiter(state));
     } else {
         tarn_finish(core, result);
     }

@@ -79,6 +79,14 @@ struct tarn_impl_ops {
     struct id##_end
 // NOLINTEND(bugprone-macro-parentheses)
 
+// For functions that use it often: in position-independent code, each look-up may be a call.
+static inline struct tarn_impl_thread *tarn_thread(void)
+{
+    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    TARN_OPAQUE_(thread);
+    return thread;
+}
+
 void *tarn_core_rent(tarn_kind *kind, struct tarn_cache **slot, size_t size, size_t align);
 
 static inline tarn_pool *tarn_kind_pool(tarn_kind *kind)
@@ -94,6 +102,12 @@ static inline const char *tarn_core_name(const tarn_core *core)
 static inline bool tarn_state_names(uint64_t state, uint64_t id)
 {
     return !((state ^ id) & TARN_GENERATION) && (state & TARN_STAGE) != TARN_STAGE_IDLE;
+}
+
+// The state of a pending task with no flag set: the usual one, which the short paths test for.
+static inline uint64_t tarn_state_plain(uint64_t id, uint32_t waiter)
+{
+    return (id & TARN_GENERATION) | (waiter << TARN_WAITER_SHIFT | TARN_STAGE_PENDING);
 }
 
 static inline bool tarn_state_pending(uint64_t state, uint64_t id)
@@ -126,6 +140,13 @@ static inline bool tarn_state_swap(struct tarn_slot *slot, uint64_t *seen, uint6
                                                  memory_order_acquire);
 }
 
+// The same, from exactly the state `from`, for a short path that has a longer one to fall back on.
+static inline bool tarn_state_move(struct tarn_slot *slot, uint64_t from, uint64_t to)
+{
+    return atomic_load_explicit(&slot->state, memory_order_relaxed) == from &&
+           tarn_state_swap(slot, &from, to);
+}
+
 static inline bool tarn_task_is_inline(tarn_task task)
 {
     return !(task.head_ & TARN_UNFINISHED_);
@@ -135,6 +156,12 @@ static inline bool tarn_task_is_inline(tarn_task task)
 static inline bool tarn_task_is_pooled(tarn_task task)
 {
     return task.head_ == TARN_UNFINISHED_;
+}
+
+// The slot of a pooled task, or NULL.
+static inline struct tarn_slot *tarn_task_slot(tarn_task task)
+{
+    return TARN_LIKELY_(tarn_task_is_pooled(task)) ? tarn_slot_find(task.body_) : NULL;
 }
 
 static inline tarn_task tarn_task_named(uint64_t id)
@@ -163,33 +190,61 @@ static inline bool tarn_core_cancel_asked(const tarn_core *core)
     return tarn_slot_state(tarn_slot_at(core->id)) & TARN_CANCEL_ASKED;
 }
 
+// Destroys an object whose slot has reached its last generation.
+TARN_COLD void tarn_core_wear_out(tarn_core *core);
+
 // Pools an object that is idle: one that was never opened, or whose generation has advanced.
 static inline void tarn_core_recycle(tarn_core *core)
 {
-    tarn_pool *pool = tarn_kind_pool(core->kind);
     if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION))
-        tarn_pool_discard(pool, core);
+        tarn_core_wear_out(core);
     else
-        tarn_pool_put(pool, core);
+        tarn_pool_put(tarn_kind_pool(core->kind), core);
 }
 
 // Leaves the recycling to a holder, if there still is one.
-void tarn_core_retire_held(tarn_core *core, struct tarn_slot *slot);
+TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot);
 
-// For the waiter of a finished task: its result. The object is gone afterwards.
-static inline tarn_result tarn_core_collect(tarn_core *core)
+// tarn_core_collect, for a caller that has seen `state` since the task finished and had its waiter.
+static inline tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t state,
+                                               tarn_core *core)
 {
+    if (TARN_UNLIKELY_(state & TARN_HELD))
+        return tarn_core_collect_held(core, slot);
     tarn_result result = core->result;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
-    if (TARN_UNLIKELY_(tarn_slot_state(slot) & TARN_HELD)) {
-        tarn_core_retire_held(core, slot);
-        return result;
-    }
     // A plain store: nobody else writes a task that has both finished and found its waiter.
     core->id += TARN_GENERATION_ONE;
     atomic_store_explicit(&slot->state, core->id & TARN_GENERATION, memory_order_release);
     tarn_core_recycle(core);
     return result;
+}
+
+// For the waiter of a finished task: its result. The object is gone afterwards.
+static inline tarn_result tarn_core_collect(tarn_core *core)
+{
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    return tarn_core_collect_at(slot, tarn_slot_state(slot), core);
+}
+
+// Consumes a task that has succeeded, with no waiter and no flag set, in one step. False, with
+// nothing done, in any other case.
+static inline bool tarn_take_plainly(struct tarn_slot *slot, uint64_t id, tarn_result *result)
+{
+    uint64_t generation = id & TARN_GENERATION;
+    if (!tarn_state_move(slot, generation | TARN_STAGE_SUCCEEDED, generation + TARN_GENERATION_ONE))
+        return false;
+    tarn_core *core = slot->core;
+    *result = core->result;
+    core->id = id + TARN_GENERATION_ONE;
+    tarn_core_recycle(core);
+    return true;
+}
+
+// tarn_subscribe, if the task is pending with no flag set. False, with nothing done, otherwise.
+static inline bool tarn_subscribe_plainly(struct tarn_slot *slot, uint64_t id, uint32_t waiter)
+{
+    return tarn_state_move(slot, tarn_state_plain(id, TARN_NO_WAITER),
+                           tarn_state_plain(id, waiter));
 }
 
 // Collects a result that nobody will receive.

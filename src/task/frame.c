@@ -65,9 +65,17 @@ tarn_task tarn_impl_frame_return(frame_t *frame, tarn_result outcome)
     return tarn_ready(outcome);
 }
 
-void tarn_impl_frame_finish(frame_t *frame, tarn_result outcome)
+TARN_NOINLINE_ static void finish_failed(frame_t *frame, tarn_result outcome)
 {
     tarn_finish(&frame->core, labelled(frame->core.kind, outcome));
+}
+
+void tarn_impl_frame_finish(frame_t *frame, tarn_result outcome)
+{
+    if (TARN_LIKELY_(!outcome.error))
+        tarn_finish(&frame->core, outcome);
+    else
+        finish_failed(frame, outcome);
 }
 
 void tarn_impl_frame_replace(frame_t *frame, tarn_result old, tarn_result next)
@@ -112,15 +120,31 @@ static inline tarn_task suspend(frame_t *frame, int point, unsigned state)
     return tarn_core_open(&frame->core);
 }
 
-static inline tarn_task await_pooled(frame_t *frame, uint64_t id, int point)
+// For a task that this thread's loop has just subscribed to.
+static inline tarn_task suspend_on(frame_t *frame, tarn_loop *loop, tarn_core *awaited, uint64_t id,
+                                   int point)
+{
+    tarn_loop_expect(loop, awaited, function_of(frame)->resume, frame, true);
+    frame->place.awaited = id;
+    return suspend(frame, point, 0);
+}
+
+static inline tarn_task park(frame_t *frame, tarn_loop *loop, enum tarn_clock_id clock,
+                             uint64_t count, int point)
+{
+    tarn_list_append(&loop->clocks[clock].parked, link_of(frame));
+    loop->waiters++;
+    frame->core.mode = (uint8_t)clock;
+    return suspend(frame, point, TARN_FRAME_PARKED | (unsigned)count % 2 * TARN_FRAME_ODD);
+}
+
+static tarn_task await_pooled(frame_t *frame, uint64_t id, int point)
 {
     tarn_core *core = NULL;
     int status = tarn_subscribe(id, tarn_impl_thread.waiter, &core);
     if (status != TARN_PENDING)
-        return tarn_ready(status ? tarn_fail(status) : tarn_core_collect(core));
-    tarn_loop_expect(tarn_impl_thread.loop, core, function_of(frame)->resume, frame, true);
-    frame->place.awaited = id;
-    return suspend(frame, point, 0);
+        return tarn_impl_task_of(status ? tarn_fail(status) : tarn_core_collect(core));
+    return suspend_on(frame, tarn_impl_thread.loop, core, id, point);
 }
 
 // A cancelled function still waits for what it awaits, which may be using its memory.
@@ -159,28 +183,44 @@ static tarn_task await_other_moment(frame_t *frame, tarn_task task, int point)
     return tarn_task_is_inline(task) ? task : await_pooled(frame, task.body_, point);
 }
 
-tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
+TARN_NOINLINE_ static tarn_task await_slow(frame_t *frame, tarn_task task, int point)
 {
     if (TARN_UNLIKELY_(passes_cancels(frame)))
         return await_cancelled(frame, task, point);
     if (tarn_task_is_pooled(task))
         return await_pooled(frame, task.body_, point);
-
     tarn_loop *loop = tarn_impl_thread.loop;
-    struct tarn_clock *clock = &loop->clocks[tarn_moment_clock(task)];
-    if (TARN_UNLIKELY_(!tarn_moment_is_on(task, loop) ||
-                       (int64_t)task.body_ != tarn_clock_count(clock) + 1))
-        return await_other_moment(frame, task, point);
-    tarn_list_append(&clock->parked, link_of(frame));
-    loop->waiters++;
-    frame->core.mode = (uint8_t)tarn_moment_clock(task);
-    return suspend(frame, point, TARN_FRAME_PARKED | (task.body_ % 2 ? TARN_FRAME_ODD : 0));
+    enum tarn_clock_id clock = tarn_moment_clock(task);
+    if (tarn_moment_is_on(task, loop) &&
+        (int64_t)task.body_ == tarn_clock_count(&loop->clocks[clock]) + 1)
+        return park(frame, loop, clock, task.body_, point);
+    return await_other_moment(frame, task, point);
+}
+
+TARN_NOINLINE_ static tarn_task await_plainly(frame_t *frame, tarn_task task, int point,
+                                              struct tarn_impl_thread *thread)
+{
+    struct tarn_slot *slot = tarn_task_slot(task);
+    if (TARN_LIKELY_(slot && !(frame->flags.state & TARN_FRAME_CANCELLED) &&
+                     tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
+        return suspend_on(frame, thread->loop, slot->core, task.body_, point);
+    return await_slow(frame, task, point);
+}
+
+tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
+{
+    struct tarn_impl_thread *thread = tarn_thread();
+    if (task.head_ == thread->next_tick.head_ &&
+        TARN_LIKELY_(task.body_ == thread->next_tick.body_ &&
+                     frame->flags.state == TARN_FRAME_OPEN))
+        return park(frame, thread->loop, TARN_TICKS, task.body_, point);
+    return await_plainly(frame, task, point, thread);
 }
 
 // Notes that a frame has left its clock.
 static inline void unpark(tarn_loop *loop, frame_t *frame)
 {
-    frame->flags.state &= (uint8_t)~TARN_FRAME_PARKED;
+    frame->flags.state &= (uint8_t) ~(TARN_FRAME_PARKED | TARN_FRAME_ODD);
     frame->place.awaited = 0;
     loop->waiters--;
 }
@@ -243,13 +283,16 @@ void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due)
 
 void tarn_frames_run(tarn_loop *loop, struct tarn_list *due)
 {
+    const struct tarn_impl_thread *thread = tarn_thread();
     // Their moment has come, so no cancel unlinks them.
     for (struct tarn_list *link = due->next, *next; link != due; link = next) {
         next = link->next;
         frame_t *frame = frame_at(link);
         unpark(loop, frame);
+        TARN_PREFETCH_(next);
         function_of(frame)->resume(tarn_ok(), frame);
-        tarn_ready_run();
+        if (TARN_UNLIKELY_(thread->ready))
+            tarn_impl_drain();
     }
 }
 

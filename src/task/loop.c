@@ -80,6 +80,7 @@ tarn_loop *tarn_loop_make(void)
     loop->promised = TARN_FOREVER;
     loop->moment_head = tarn_moment_head(loop->core.id);
     tarn_loop_reset_time(loop);
+    tarn_moment_note_tick(loop);
     tarn_lock();
     loop->thread = &tarn_impl_thread;
     tarn_impl_thread.loop = loop;
@@ -114,6 +115,13 @@ static void disown(tarn_loop *loop)
                           memory_order_release);
 }
 
+static void forget_loop(struct tarn_impl_thread *thread)
+{
+    thread->loop = NULL;
+    thread->waiter = 0;
+    thread->next_tick = (tarn_task){0};
+}
+
 static void loop_thread_exit(void)
 {
     struct tarn_impl_thread *thread = &tarn_impl_thread;
@@ -132,8 +140,7 @@ static void loop_thread_exit(void)
     loop->closed = true;
     tarn_impl_enter();
     tarn_ready_run();
-    thread->loop = NULL;
-    thread->waiter = 0;
+    forget_loop(thread);
     for (size_t i = 0; i < TARN_CLOCKS; i++) {
         tarn_timers_close(&loop->clocks[i]);
         tarn_frames_close(loop, &loop->clocks[i]);
@@ -173,10 +180,8 @@ static size_t free_loops_and_slots(void)
         tarn_slots_free();
         for (tarn_loop *loop; (loop = newest_loop);) {
             newest_loop = loop->older;
-            if (loop->thread) {
-                loop->thread->loop = NULL;
-                loop->thread->waiter = 0;
-            }
+            if (loop->thread)
+                forget_loop(loop->thread);
             TARN_DELETE(tarn_loop, loop);
         }
         vacant_loops = NULL;

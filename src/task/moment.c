@@ -2,13 +2,17 @@
 
 #include "task/timer.h"
 
+static inline tarn_task moment_on(tarn_loop *loop, enum tarn_clock_id clock, int64_t counts)
+{
+    return (tarn_task){loop->moment_head | (uint64_t)clock * TARN_SLOT_LIMIT,
+                       (uint64_t)(tarn_clock_count(&loop->clocks[clock]) + counts)};
+}
+
 static inline tarn_task moment_after(enum tarn_clock_id clock, int64_t counts)
 {
     tarn_loop *loop = tarn_loop_get();
-    if (TARN_UNLIKELY_(!loop))
-        return tarn_task_failed(tarn_loop_refusal());
-    return (tarn_task){loop->moment_head | (uint64_t)clock * TARN_SLOT_LIMIT,
-                       (uint64_t)(tarn_clock_count(&loop->clocks[clock]) + counts)};
+    return TARN_LIKELY_(loop) ? moment_on(loop, clock, counts)
+                              : tarn_task_failed(tarn_loop_refusal());
 }
 
 tarn_task tarn_yield(void)
@@ -19,12 +23,18 @@ tarn_task tarn_yield(void)
     return moment;
 }
 
-tarn_task tarn_next_frame(void)
+void tarn_moment_note_tick(tarn_loop *loop)
 {
-    return moment_after(TARN_TICKS, 1);
+    tarn_impl_thread.next_tick = moment_on(loop, TARN_TICKS, 1);
 }
 
-tarn_task tarn_delay_frames(int n)
+tarn_task tarn_next_frame(void)
+{
+    const tarn_task *next = &tarn_thread()->next_tick;
+    return TARN_LIKELY_(next->head_) ? *next : tarn_delay_frames(1);
+}
+
+TARN_NOINLINE_ tarn_task tarn_delay_frames(int n)
 {
     return n > 0 ? moment_after(TARN_TICKS, n) : tarn_ready(tarn_ok());
 }

@@ -23,6 +23,9 @@ static inline bool tarn_moment_is_on(tarn_task moment, const tarn_loop *loop)
     return (moment.head_ & ~TARN_MOMENT_CLOCK) == loop->moment_head;
 }
 
+// Updates this thread's copy of the next tick's handle.
+void tarn_moment_note_tick(tarn_loop *loop);
+
 // 0 if it has come, TARN_PENDING, or TARN_CLOSED if its loop's thread has exited. Any thread.
 int tarn_moment_status(tarn_task moment);
 

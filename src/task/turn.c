@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "task/autotrim.h"
 #include "task/frame.h"
+#include "task/moment.h"
 #include "task/ready.h"
 #include "task/timer.h"
 
@@ -45,8 +46,10 @@ static int64_t run_turn(tarn_loop *loop, bool tick)
     struct tarn_list polled;
     struct tarn_list ticked;
     tarn_clock_advance(&loop->clocks[TARN_POLLS], &polled);
-    if (tick)
+    if (tick) {
         tarn_clock_advance(&loop->clocks[TARN_TICKS], &ticked);
+        tarn_moment_note_tick(loop);
+    }
 
     tarn_inbox_run(loop);
     int64_t now = tarn_loop_now(loop);

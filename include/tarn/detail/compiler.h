@@ -29,6 +29,10 @@
 
 #define TARN_GENERATED_ __attribute__((always_inline, unused)) static inline
 #define TARN_COLD __attribute__((cold, noinline))
+#define TARN_NOINLINE_ __attribute__((noinline))
+#define TARN_PREFETCH_(address) __builtin_prefetch(address, 1)
+// Hides where a value came from, so that the compiler keeps it instead of working it out again.
+#define TARN_OPAQUE_(value) __asm__("" : "+r"(value))
 #define TARN_NODISCARD __attribute__((warn_unused_result))
 #define TARN_PRINTF_(string, first) __attribute__((format(printf, string, first)))
 #define TARN_LIKELY_(test) __builtin_expect(!!(test), 1)

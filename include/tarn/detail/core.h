@@ -35,9 +35,10 @@ struct tarn_impl_thread {
     uint32_t waiter; // The slot of this thread's loop, or 0.
     uintptr_t ready, last_ready;
     struct tarn_impl_loop *loop;
-    uint64_t newest;  // The task that it made last.
-    unsigned nesting; // Cancels and notifications on the stack.
-    bool posting;     // Waiters on this thread are to wait for a poll.
+    tarn_task next_tick; // What tarn_next_frame returns; all zeros without a loop.
+    uint64_t newest;     // The task that it made last.
+    unsigned nesting;    // Cancels and notifications on the stack.
+    bool posting;        // Waiters on this thread are to wait for a poll.
 };
 
 TARN_API extern TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
@@ -49,11 +50,16 @@ TARN_INLINE void tarn_impl_enter(void)
     tarn_impl_thread.depth++;
 }
 
+TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread *thread)
+{
+    if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
+        tarn_impl_drain();
+    thread->depth--;
+}
+
 TARN_INLINE void tarn_impl_leave(void)
 {
-    if (TARN_UNLIKELY_(tarn_impl_thread.ready) && tarn_impl_thread.depth == 1)
-        tarn_impl_drain();
-    tarn_impl_thread.depth--;
+    tarn_impl_leave_on(&tarn_impl_thread);
 }
 
 TARN_EXTERN_C_END

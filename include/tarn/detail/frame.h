@@ -91,41 +91,40 @@ TARN_EXTERN_C_END
         struct tarn_impl_function *tarn_function_,                        \
         struct tarn_cache **tarn_slot_ TARN_EACH_(TARN_CONST_PARAMETER_, __VA_ARGS__))
 
-#define TARN_ASYNC_DEFINE_(name, ...)                                                             \
-    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                                 \
-    struct name##_tarn_arguments_ {                                                               \
-        TARN_EACH_(TARN_FIELD_, __VA_ARGS__)                                                      \
-        char tarn_end_;                                                                           \
-    };                                                                                            \
-    struct name##_tarn_frame_ {                                                                   \
-        struct tarn_impl_frame base;                                                              \
-        struct name##_tarn_arguments_ arguments;                                                  \
-    };                                                                                            \
-    TARN_BODY_(name, __VA_ARGS__);                                                                \
-    static void name##_tarn_resume_(tarn_result, void *);                                         \
-    static struct tarn_impl_function name##_tarn_function_ = {                                    \
-        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, &tarn_impl_frame_ops},                            \
-        name##_tarn_resume_,                                                                      \
-        __FILE__};                                                                                \
-    static TARN_THREAD_LOCAL struct tarn_cache *name##_tarn_cache_ = &tarn_impl_empty_cache;      \
-    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)                    \
-    {                                                                                             \
-        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;          \
-        TARN_ASSUME_(tarn_frame_);                                                                \
-        (void)name##_body(tarn_frame_, tarn_result_, &tarn_frame_->arguments,                     \
-                          &name##_tarn_function_,                                                 \
-                          &name##_tarn_cache_ TARN_EACH_(TARN_SAVED_, __VA_ARGS__));              \
-    }                                                                                             \
-    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                                 \
-    {                                                                                             \
-        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_EACH_(TARN_VALUE_, __VA_ARGS__) 0}; \
-        tarn_impl_enter();                                                                        \
-        struct tarn_impl_step tarn_step_ =                                                        \
-            name##_body(TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,          \
-                        &name##_tarn_cache_ TARN_EACH_(TARN_PASSED_, __VA_ARGS__));               \
-        tarn_impl_leave();                                                                        \
-        return tarn_step_.tarn_use_TARN_RETURN_;                                                  \
-    }                                                                                             \
+#define TARN_ASYNC_DEFINE_(name, ...)                                                        \
+    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                            \
+    struct name##_tarn_arguments_ {                                                          \
+        TARN_FIELDS_(__VA_ARGS__)                                                            \
+    };                                                                                       \
+    struct name##_tarn_frame_ {                                                              \
+        struct tarn_impl_frame base;                                                         \
+        struct name##_tarn_arguments_ arguments;                                             \
+    };                                                                                       \
+    TARN_BODY_(name, __VA_ARGS__);                                                           \
+    static void name##_tarn_resume_(tarn_result, void *);                                    \
+    static struct tarn_impl_function name##_tarn_function_ = {                               \
+        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, &tarn_impl_frame_ops},                       \
+        name##_tarn_resume_,                                                                 \
+        __FILE__};                                                                           \
+    static TARN_THREAD_LOCAL struct tarn_cache *name##_tarn_cache_ = &tarn_impl_empty_cache; \
+    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)               \
+    {                                                                                        \
+        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;     \
+        TARN_ASSUME_(tarn_frame_);                                                           \
+        (void)name##_body(tarn_frame_, tarn_result_, &tarn_frame_->arguments,                \
+                          &name##_tarn_function_,                                            \
+                          &name##_tarn_cache_ TARN_EACH_(TARN_SAVED_, __VA_ARGS__));         \
+    }                                                                                        \
+    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                            \
+    {                                                                                        \
+        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};         \
+        tarn_impl_enter();                                                                   \
+        struct tarn_impl_step tarn_step_ =                                                   \
+            name##_body(TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,     \
+                        &name##_tarn_cache_ TARN_EACH_(TARN_PASSED_, __VA_ARGS__));          \
+        tarn_impl_leave();                                                                   \
+        return tarn_step_.tarn_use_TARN_RETURN_;                                             \
+    }                                                                                        \
     TARN_BODY_(name, __VA_ARGS__)
 
 #define TARN_LOCALS_AT_                                               \
@@ -150,7 +149,8 @@ TARN_EXTERN_C_END
         void *tarn_memory_ = tarn_impl_pop(*tarn_slot_);                                   \
         if (TARN_UNLIKELY_(!tarn_memory_))                                                 \
             tarn_memory_ = tarn_impl_frame_rent(                                           \
-                tarn_function_, tarn_slot_, TARN_LOCALS_AT_ + sizeof *self,                \
+                tarn_function_, tarn_slot_,                                                \
+                TARN_LOCALS_AT_ + offsetof(struct tarn_locals_, tarn_end_),                \
                 TARN_ALIGNOF_(struct tarn_locals_) | TARN_ALIGNOF_OBJECT_(*tarn_frame_));  \
         if (TARN_UNLIKELY_(!tarn_memory_)) {                                               \
             tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_refusal(tarn_function_);    \

@@ -21,13 +21,19 @@
 #define TARN_EACH_7_(m, name, a, b, c, d, e, f, g) m a m b m c m d m e m f m g
 #define TARN_EACH_8_(m, name, a, b, c, d, e, f, g, h) m a m b m c m d m e m f m g m h
 
-// The parameter list of a prototype.
-#define TARN_PARAMETERS_(...)                                                            \
-    TARN_TENTH_(__VA_ARGS__, TARN_SOME_, TARN_SOME_, TARN_SOME_, TARN_SOME_, TARN_SOME_, \
-                TARN_SOME_, TARN_SOME_, TARN_SOME_, TARN_NONE_, ~)                       \
-    (__VA_ARGS__)
-#define TARN_NONE_(name) void
-#define TARN_SOME_(...) TARN_REST_(~TARN_EACH_(TARN_PARAMETER_, __VA_ARGS__))
+// A prototype's parameters, a struct's fields, and their values. C lets none of them be empty.
+#define TARN_PARAMETERS_(...) TARN_IF_ANY_(TARN_ALL_PARAMETERS_, TARN_NO_PARAMETER_, __VA_ARGS__)
+#define TARN_FIELDS_(...) TARN_IF_ANY_(TARN_ALL_FIELDS_, TARN_NO_FIELD_, __VA_ARGS__)
+#define TARN_VALUES_(...) TARN_IF_ANY_(TARN_ALL_VALUES_, TARN_NO_VALUE_, __VA_ARGS__)
+
+#define TARN_IF_ANY_(m, otherwise, ...) \
+    TARN_TENTH_(__VA_ARGS__, m, m, m, m, m, m, m, m, otherwise, ~)(__VA_ARGS__)
+#define TARN_ALL_PARAMETERS_(...) TARN_REST_(~TARN_EACH_(TARN_PARAMETER_, __VA_ARGS__))
+#define TARN_ALL_FIELDS_(...) TARN_EACH_(TARN_FIELD_, __VA_ARGS__)
+#define TARN_ALL_VALUES_(...) TARN_EACH_(TARN_VALUE_, __VA_ARGS__)
+#define TARN_NO_PARAMETER_(name) void
+#define TARN_NO_FIELD_(name) char tarn_none_;
+#define TARN_NO_VALUE_(name) 0
 #define TARN_REST_(...) TARN_REST_OF_(__VA_ARGS__)
 #define TARN_REST_OF_(first, ...) __VA_ARGS__
 
