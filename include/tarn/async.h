@@ -24,13 +24,15 @@
 ///
 /// **Cancelling** a function cancels what it awaits, and it resumes once that has ended. A success
 /// is delivered even if a cancel came since; the cancel then goes to each later await that would
-/// suspend. Starting 10,000 more waits regardless is reported as misuse.
+/// suspend. Starting 10,000 waits in a row that the cancel ends at once is reported as misuse.
 ///
 /// **Mistakes.** These do not compile: a plain `return`; assigning a parameter; and, under gcc or
 /// as C++, an initialised plain local whose scope reaches over an await. An await that suspends
 /// inside your own `switch`, and a `break` outside any loop, are reported as misuse. Not always
 /// caught: a plain local used after an await (clang rejects it where it is surely uninitialised,
 /// gcc may warn), and the address of a parameter or plain local lent over one. Keep both in `self`.
+/// In C++, parameters and the members of `self` must be trivially copyable, or it does not compile:
+/// no constructor or destructor runs for them.
 #ifndef TARN_ASYNC_H
 #define TARN_ASYNC_H
 

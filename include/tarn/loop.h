@@ -6,6 +6,9 @@
 ///
 /// Loops also trim all pools, once for the whole process: every 300 ticks, or every 5 s where
 /// nobody ticks. A long check is spread over several ticks or polls.
+///
+/// In the child of a `fork`, the forking thread's loop goes on. The other threads' functions and
+/// timers never finish there.
 #ifndef TARN_LOOP_H
 #define TARN_LOOP_H
 

@@ -61,6 +61,7 @@ TARN_API tarn_result tarn_take(tarn_task task);
 /// Polls this thread's loop until the task has finished, asleep in between, and consumes it. It
 /// never ticks. Where it would hang, it returns TARN_INVALID and does not consume: inside a task
 /// or continuation, and once the task is waiting for a tick, a phase or game time of this loop.
+/// It sees such a wait through any number of async functions, and up to 100 nested combinators.
 TARN_API tarn_result tarn_wait(tarn_task task);
 
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits
@@ -145,6 +146,7 @@ TARN_NODISCARD TARN_INLINE tarn_task tarn_promise_task(tarn_promise promise)
 TARN_API bool tarn_promise_complete(tarn_promise promise, tarn_result result);
 
 /// tarn_promise_complete(), but a waiter on this thread runs at its next poll or tick too.
+/// A tarn_then_inline() callback belongs to no thread, and may still run inside the call.
 TARN_API bool tarn_promise_post(tarn_promise promise, tarn_result result);
 
 /// Has `fn` run, once, if the task is cancelled. Call it on the creating thread, where `fn` will

@@ -15,12 +15,20 @@ void tarn_cancel_held(tarn_core *core)
     tarn_let_go(core, TARN_HELD);
 }
 
+// An orphan's home may have passed to a thread that never polls.
+static bool lives_elsewhere(const tarn_core *core)
+{
+    if (!core->home || core->home == tarn_impl_thread.waiter)
+        return false;
+    return !core->kind->ops->is_orphan || !core->kind->ops->is_orphan(core);
+}
+
 // Gets the cancel of a held task to where it can be carried out.
 static void route_cancel(tarn_core *core)
 {
     uintptr_t message = (uintptr_t)core | TARN_CANCEL_MESSAGE;
     tarn_impl_enter();
-    if (core->home && core->home != tarn_impl_thread.waiter)
+    if (lives_elsewhere(core))
         tarn_loop_post(tarn_loop_at(core->home), message);
     else if (tarn_impl_thread.nesting < TARN_MOST_NESTING)
         tarn_cancel_held(core);
@@ -88,7 +96,7 @@ void tarn_let_go(tarn_core *core, uint64_t flag)
 
 bool tarn_needs_tick(tarn_task task, unsigned depth)
 {
-    enum { DEEPEST = 64 };
+    enum { DEEPEST = 202 };
     uint64_t state;
     tarn_core *core = tarn_task_is_pooled(task) && depth < DEEPEST && tarn_slot_find(task.body_)
                           ? tarn_hold(task.body_, &state)

@@ -8,7 +8,7 @@
 
 typedef struct tarn_impl_frame frame_t;
 
-// Fresh awaits that a cancelled function may ignore.
+// Fresh awaits that a cancelled function may ignore without giving up the thread.
 enum { MOST_IGNORED_CANCELS = 10000 };
 
 static frame_t *frame_of(tarn_core *core)
@@ -125,7 +125,7 @@ static inline tarn_task suspend_on(frame_t *frame, tarn_loop *loop, tarn_core *a
                                    int point)
 {
     tarn_loop_expect(loop, awaited, function_of(frame)->resume, frame, true);
-    frame->place.awaited = id;
+    frame->place.awaited.task = id;
     return suspend(frame, point, 0);
 }
 
@@ -155,6 +155,13 @@ TARN_COLD static tarn_task await_cancelled(frame_t *frame, tarn_task task, int p
     if (status != TARN_PENDING)
         return tarn_ready((tarn_result){.error = status});
 
+    // It spins only if it keeps the thread, which takes one unbroken run of the ready list.
+    if (!moment) {
+        unsigned drain = tarn_impl_thread.drains;
+        if (drain % 2 == 0 || drain != frame->place.awaited.drain)
+            frame->flags.ignored_cancels = 0;
+        frame->place.awaited.drain = drain;
+    }
     // Going through tasks that were started earlier is not spinning, however many there are.
     bool fresh = moment || task.body_ == tarn_impl_thread.newest;
     frame->flags.ignored_cancels += fresh;
@@ -221,7 +228,7 @@ tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
 static inline void unpark(tarn_loop *loop, frame_t *frame)
 {
     frame->flags.state &= (uint8_t) ~(TARN_FRAME_PARKED | TARN_FRAME_ODD);
-    frame->place.awaited = 0;
+    frame->place.awaited.task = 0;
     loop->waiters--;
 }
 
@@ -233,7 +240,7 @@ static void cancel_frame(tarn_core *core)
         return;
     if (!(frame->flags.state & TARN_FRAME_PARKED)) {
         // Harmless if the function is running: that task is stale.
-        tarn_cancel(tarn_task_named(frame->place.awaited));
+        tarn_cancel(tarn_task_named(frame->place.awaited.task));
         return;
     }
     tarn_loop *loop = tarn_loop_at(core->home);
@@ -260,7 +267,7 @@ static bool frame_needs_tick(tarn_core *core, unsigned depth)
     for (frame_t *frame = frame_of(core);;) {
         if (frame->flags.state & TARN_FRAME_PARKED)
             return frame->core.mode != TARN_POLLS;
-        uint64_t id = frame->place.awaited;
+        uint64_t id = frame->place.awaited.task;
         if (!tarn_state_pending(tarn_slot_state(tarn_slot_at(id)), id))
             return false;
         tarn_core *awaited = tarn_slot_at(id)->core;

@@ -10,8 +10,8 @@
 enum {
     TARN_FRAME_OPEN = 1,      // It has suspended, and so is a task.
     TARN_FRAME_CANCELLED = 2, // Its home has heard of a cancel.
-    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited is the id of
-    // the task that it awaited last.
+    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited.task is the id
+    // of the task that it awaited last.
     TARN_FRAME_PARKED = 4,
     TARN_FRAME_ODD = 8, // The count that it is parked for is odd.
 };

@@ -77,6 +77,7 @@ tarn_loop *tarn_loop_make(void)
 
     loop->closed = false;
     loop->turning = false;
+    loop->yielded = 0;
     loop->promised = TARN_FOREVER;
     loop->moment_head = tarn_moment_head(loop->core.id);
     tarn_loop_reset_time(loop);
@@ -194,11 +195,12 @@ void tarn_tasks_start(void)
 {
     static const struct tarn_layer below_pools = {
         .id = TARN_LAYER_SLOTS,
+        // Once the thread's caches are unbound: a function that finds a frame in one has a loop.
+        .thread_exit = loop_thread_exit,
         .shutdown = free_loops_and_slots,
     };
     static const struct tarn_layer above_pools = {
         .id = TARN_LAYER_TASK,
-        .thread_exit = loop_thread_exit,
         .fork_child = loops_after_fork,
         .busy = inside_task,
         .shutdown = tarn_tasks_shutdown,

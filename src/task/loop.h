@@ -45,6 +45,7 @@ struct tarn_impl_loop {
     size_t waiters;       // Subscriptions and parked frames.
     bool closed;
     bool turning;     // In a poll or tick, at whose end the host is told what is due.
+    int64_t yielded;  // The poll that the latest yield is for. It may be awaited only later.
     int64_t promised; // The host will poll by this time.
     int64_t (*now)(void *ctx);
     void *now_ctx;

@@ -18,8 +18,10 @@ static inline tarn_task moment_after(enum tarn_clock_id clock, int64_t counts)
 tarn_task tarn_yield(void)
 {
     tarn_task moment = moment_after(TARN_POLLS, 1);
-    if (!tarn_task_is_inline(moment))
+    if (!tarn_task_is_inline(moment)) {
+        tarn_impl_thread.loop->yielded = (int64_t)moment.body_;
         tarn_loop_remind(tarn_impl_thread.loop, INT64_MIN);
+    }
     return moment;
 }
 

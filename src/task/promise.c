@@ -42,7 +42,13 @@ static void cancel_promise(tarn_core *core)
     }
 }
 
-static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise};
+static bool promise_is_orphan(const tarn_core *core)
+{
+    return !tarn_loop_find(((const struct promise *)(const void *)core)->hook_loop);
+}
+
+static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
+                                                 .is_orphan = promise_is_orphan};
 
 TARN_KIND(promise, struct promise, "promise", &promise_ops);
 

@@ -41,8 +41,10 @@ void tarn_dispatch(uintptr_t message, tarn_loop *loop)
 void tarn_impl_drain(void)
 {
     struct tarn_impl_thread *thread = &tarn_impl_thread;
+    thread->drains++;
     for (uintptr_t message; (message = thread->ready);) {
         thread->ready = *tarn_message_link(message);
         tarn_dispatch(message, thread->loop);
     }
+    thread->drains++;
 }

@@ -8,7 +8,6 @@ struct tarn_shared {
     tarn_core core; // Only a waiter. `result` is the source's, once `finished`.
     struct tarn_list waiters;
     tarn_task source;
-    const char *name; // The source's.
     size_t users;
     bool finished;
     bool seen; // A waiter has been given the result.
@@ -17,7 +16,6 @@ struct tarn_shared {
 static void dispose_shared(tarn_shared *shared)
 {
     tarn_result result = shared->core.result;
-    const char *name = shared->name;
     bool seen = shared->seen;
     tarn_core_recycle(&shared->core);
     if (seen) {
@@ -25,16 +23,16 @@ static void dispose_shared(tarn_shared *shared)
         if (!(result.tag_ & TARN_TAG_LENT))
             tarn_result_drop(&result);
     } else {
-        tarn_result_forget(result, name);
+        // Not by the source's own name, whose plugin may be gone. A function labels its failure.
+        tarn_result_forget(result, "shared task");
     }
 }
 
-static void finish_shared(tarn_shared *shared, tarn_result result, const char *name)
+static void finish_shared(tarn_shared *shared, tarn_result result)
 {
     struct tarn_list waiters;
     tarn_mutex_lock(tarn_lock_of(shared));
     shared->core.result = result;
-    shared->name = name;
     shared->finished = true;
     bool unused = !shared->users;
     shared->seen = !unused && !tarn_list_empty(&shared->waiters);
@@ -49,8 +47,7 @@ static void finish_shared(tarn_shared *shared, tarn_result result, const char *n
 
 static void notify_shared(tarn_core *core, tarn_core *input)
 {
-    const char *name = tarn_core_name(input);
-    finish_shared((tarn_shared *)(void *)core, tarn_core_collect(input), name);
+    finish_shared((tarn_shared *)(void *)core, tarn_core_collect(input));
 }
 
 static bool shared_waiter_needs_tick(tarn_core *core, unsigned depth)
@@ -85,12 +82,12 @@ tarn_shared *tarn_share(tarn_task task)
     shared->users = 1;
     shared->finished = false;
     if (tarn_task_is_inline(task)) {
-        finish_shared(shared, tarn_impl_result_of(task), "task");
+        finish_shared(shared, tarn_impl_result_of(task));
         return shared;
     }
     int error = tarn_listen(task.body_, &shared->core);
     if (error)
-        finish_shared(shared, tarn_fail(error), "task");
+        finish_shared(shared, tarn_fail(error));
     return shared;
 }
 

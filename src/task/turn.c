@@ -32,7 +32,7 @@ static void run_due(tarn_loop *loop, enum tarn_clock_id id, struct tarn_list *du
 // When the loop's own waits next need a turn.
 static int64_t next_deadline(tarn_loop *loop)
 {
-    return tarn_clock_awaited(&loop->clocks[TARN_POLLS])
+    return loop->yielded > tarn_clock_count(&loop->clocks[TARN_POLLS])
                ? INT64_MIN
                : tarn_heap_earliest(&loop->clocks[TARN_REAL_TIME].timers);
 }

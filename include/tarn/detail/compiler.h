@@ -13,12 +13,15 @@
 #define TARN_ALIGNOF_(type) alignof(type)
 #define TARN_NULL_ nullptr
 #define TARN_CAST_LIKE_(model, pointer) static_cast<decltype(model)>(pointer)
+#define TARN_REQUIRE_PLAIN_(type, what) \
+    static_assert(__is_trivially_copyable(type), what " must be trivially copyable");
 #else
 #define TARN_EXTERN_C_BEGIN
 #define TARN_EXTERN_C_END
 #define TARN_ALIGNOF_(type) _Alignof(type)
 #define TARN_NULL_ NULL
 #define TARN_CAST_LIKE_(model, pointer) (pointer)
+#define TARN_REQUIRE_PLAIN_(type, what)
 #endif
 
 #define TARN_API __attribute__((visibility("default")))
@@ -69,7 +72,8 @@
 #define TARN_BODY_INLINE_ static
 #endif
 
-// The mistakes in such a body that each compiler can see.
+// The mistakes in such a body that each compiler can see. They are turned on ahead of the
+// function, where clang decides which analyses to run.
 #define TARN_ERROR_ON_(warning) TARN_PRAGMA_(GCC diagnostic error warning)
 #if defined(__clang__)
 #define TARN_BODY_ERRORS_ TARN_ERROR_ON_("-Wreturn-type") TARN_ERROR_ON_("-Wuninitialized")

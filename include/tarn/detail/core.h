@@ -38,6 +38,7 @@ struct tarn_impl_thread {
     tarn_task next_tick; // What tarn_next_frame returns; all zeros without a loop.
     uint64_t newest;     // The task that it made last.
     unsigned nesting;    // Cancels and notifications on the stack.
+    unsigned drains;     // Counts the starts and ends of runs of the ready list: odd during one.
     bool posting;        // Waiters on this thread are to wait for a poll.
 };
 

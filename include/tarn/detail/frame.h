@@ -22,7 +22,10 @@ struct tarn_impl_function {
 struct tarn_impl_frame {
     struct tarn_impl_core core; // While it is parked, `result` holds the outcome so far.
     union {
-        uint64_t awaited;
+        struct tarn_impl_frame_wait {
+            uint64_t task;
+            unsigned drain; // Once it is cancelled: the thread's `drains` at that await.
+        } awaited;
         struct tarn_list link;
     } place;   // What it waits for: see src/task/frame.h.
     int point; // Where to resume.
@@ -96,6 +99,7 @@ TARN_EXTERN_C_END
     struct name##_tarn_arguments_ {                                                          \
         TARN_FIELDS_(__VA_ARGS__)                                                            \
     };                                                                                       \
+    TARN_REQUIRE_PLAIN_(name##_tarn_arguments_, "an async function's parameters")            \
     struct name##_tarn_frame_ {                                                              \
         struct tarn_impl_frame base;                                                         \
         struct name##_tarn_arguments_ arguments;                                             \
@@ -125,6 +129,8 @@ TARN_EXTERN_C_END
         tarn_impl_leave();                                                                   \
         return tarn_step_.tarn_use_TARN_RETURN_;                                             \
     }                                                                                        \
+    TARN_WARNINGS_PUSH_                                                                      \
+    TARN_BODY_ERRORS_                                                                        \
     TARN_BODY_(name, __VA_ARGS__)
 
 #define TARN_LOCALS_AT_                                               \
@@ -135,6 +141,7 @@ TARN_EXTERN_C_END
     struct tarn_locals_ {                                                                  \
         __VA_ARGS__ char tarn_end_;                                                        \
     } * self;                                                                              \
+    TARN_REQUIRE_PLAIN_(tarn_locals_, "an async function's locals")                        \
     const bool tarn_resumed_ = tarn_frame_ != TARN_NULL_;                                  \
     struct tarn_impl_step tarn_step_;                                                      \
     tarn_result tarn_outcome_ = tarn_ok(), tarn_next_;                                     \
@@ -178,8 +185,6 @@ TARN_EXTERN_C_END
         goto tarn_end_;                                                                    \
     tarn_point_ = TARN_POINT_FINALLY_;                                                     \
     tarn_dispatch_:                                                                        \
-    TARN_WARNINGS_PUSH_                                                                    \
-    TARN_BODY_ERRORS_                                                                      \
     switch (tarn_point_) {                                                                 \
     default:                                                                               \
         if (tarn_point_ == TARN_POINT_FINALLY_)                                            \
