@@ -52,6 +52,20 @@ function(tarn_suite suite)
     endforeach()
 endfunction()
 
+# Adds a test for each function test_<case> in <script>.sh, which gets the remaining arguments.
+function(add_shell_tests script)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script}.sh)
+    file(STRINGS ${script}.sh cases REGEX "^test_")
+    list(TRANSFORM cases REPLACE "^test_([a-z_]+).*" "\\1")
+    get_filename_component(name ${script} NAME)
+    foreach(case ${cases})
+        add_test(NAME ${name}.${case}
+                 COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh" ${case} ${ARGN})
+    endforeach()
+endfunction()
+
 tarn_suite(pool)
 include(pool/parts/parts.cmake)
+tarn_suite(task)
+include(task/parts/parts.cmake)
 add_subdirectory(project)

@@ -1,16 +1,5 @@
 # Tests of what a newcomer meets first: the README, the package installer and the pack example.
 
-# Adds a test for each function test_<case> in <script>.sh, which gets the remaining arguments.
-function(add_shell_tests script)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script}.sh)
-    file(STRINGS ${script}.sh cases REGEX "^test_")
-    list(TRANSFORM cases REPLACE "^test_([a-z_]+).*" "\\1")
-    foreach(case ${cases})
-        add_test(NAME ${script}.${case}
-                 COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh" ${case} ${ARGN})
-    endforeach()
-endfunction()
-
 # Sanitizers change nothing for these.
 if(NOT TARN_SANITIZE)
     add_shell_tests(need "${PROJECT_SOURCE_DIR}/scripts/need")

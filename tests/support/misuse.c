@@ -6,6 +6,8 @@ static void record(const tarn_misuse *misuse, void *ctx)
     misuse_log *log = ctx;
     log->count++;
     log->kind = misuse->kind;
+    log->file = misuse->file;
+    log->line = misuse->line;
     (void)snprintf(log->name, sizeof log->name, "%s", misuse->name);
     (void)snprintf(log->message, sizeof log->message, "%s", misuse->message);
 }

@@ -9,6 +9,8 @@ typedef struct {
     tarn_misuse_kind kind;
     char name[128];
     char message[512];
+    const char *file;
+    int line;
 } misuse_log;
 
 // Installs the handler. The log must outlast the case's last report.

@@ -1,8 +1,8 @@
 // Plugins that use pools: one links the shared library, and the other has its own static copy.
 #include "../parts/plugin.h"
 #include "check.h"
+#include "support/plugins.h"
 #include "support/pools.h"
-#include <dlfcn.h>
 
 static const char *const paths[] = {PLUGIN_WITH_SHARED_TARN, PLUGIN_WITH_STATIC_TARN};
 
@@ -13,21 +13,14 @@ typedef struct {
 
 static loaded load(const char *path)
 {
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    CHECK(handle);
-    const plugin_api *api = dlsym(handle, "plugin");
-    CHECK(api);
+    void *handle;
+    const plugin_api *api = plugin_load(path, &handle);
     return (loaded){handle, *api};
 }
 
-// Closes it, and says whether that unloaded it.
 static bool unloads(loaded plugin, const char *path)
 {
-    CHECK_EQ(dlclose(plugin.handle), 0);
-    void *handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    if (handle)
-        CHECK_EQ(dlclose(handle), 0);
-    return !handle;
+    return plugin_unloads(plugin.handle, path);
 }
 
 // A plugin that holds the library itself has to shut that down too.

@@ -1,0 +1,19 @@
+#include "plugin.h"
+#include <tarn/tarn.h>
+
+static int calls;
+
+static TARN_ASYNC(script, (tarn_task, input))
+{
+    TARN_BEGIN();
+    TARN_TRY(input);
+    TARN_RETURN(tarn_ok_int(++calls));
+    TARN_END;
+}
+
+static size_t release(void)
+{
+    return tarn_module_release(&calls);
+}
+
+const plugin_api plugin = {script, release};
