@@ -8,6 +8,7 @@
 
 TARN_THREAD_LOCAL unsigned tarn_callback_depth;
 TARN_THREAD_LOCAL bool tarn_thread_exiting;
+atomic_bool tarn_in_shutdown;
 
 // Relaxed: each points at a constant.
 static const struct tarn_layer *_Atomic layers[TARN_LAYER_COUNT];
@@ -89,9 +90,11 @@ size_t tarn_shutdown(void)
         return SIZE_MAX;
     }
     size_t left = 0;
+    atomic_store_explicit(&tarn_in_shutdown, true, memory_order_relaxed);
     for (size_t id = TARN_LAYER_COUNT; id--;)
         if (layer_at(id)->shutdown)
             left += layer_at(id)->shutdown();
+    atomic_store_explicit(&tarn_in_shutdown, false, memory_order_relaxed);
     left += tarn_loans();
     if (left)
         return left;

@@ -3,13 +3,16 @@
 #ifndef TARN_BASE_LIFECYCLE_H
 #define TARN_BASE_LIFECYCLE_H
 
+#include <stdatomic.h>
 #include <tarn/config.h>
 
 enum tarn_layer_id {
     TARN_LAYER_SLOTS, // Tasks' slots, which have to outlive their pools.
     TARN_LAYER_POOL,
+    TARN_LAYER_LENDERS, // Tasks give items back as they shut down.
     TARN_LAYER_TASK,
     TARN_LAYER_QUEUES,
+    TARN_LAYER_WORKERS,
     TARN_LAYER_TRIMMER,
     TARN_LAYER_COUNT
 };
@@ -33,6 +36,14 @@ void tarn_layer_start(const struct tarn_layer *layer);
 // Has the layers' thread_exit hooks run for this thread. False if it is already exiting, or the
 // system is out of keys or memory. Control lock held.
 bool tarn_thread_watch(void);
+
+// Set while the shutdown hooks run. Relaxed: it carries nothing else.
+extern atomic_bool tarn_in_shutdown;
+
+static inline bool tarn_shutting_down(void)
+{
+    return atomic_load_explicit(&tarn_in_shutdown, memory_order_relaxed);
+}
 
 // Whether the thread_exit hooks have begun on this thread.
 extern TARN_THREAD_LOCAL bool tarn_thread_exiting;

@@ -1,7 +1,11 @@
 // tarn_wait: driving the loop until one task has finished.
+#include "task/wait.h"
+
 #include "task/cancel.h"
 #include "task/moment.h"
 #include "task/turn.h"
+
+TARN_THREAD_LOCAL void (*tarn_on_blocking)(bool blocked);
 
 // Only the waiting thread touches it, so no other can still be doing so when its stack dies.
 struct awaited {
@@ -47,5 +51,10 @@ tarn_result tarn_wait(tarn_task task)
         return tarn_fail(tarn_loop_refusal());
     if (tarn_moment_is_on(task, loop) && tarn_moment_clock(task) != TARN_POLLS)
         return tarn_fail(TARN_INVALID);
-    return wait_for(loop, task);
+    if (tarn_on_blocking)
+        tarn_on_blocking(true);
+    tarn_result result = wait_for(loop, task);
+    if (tarn_on_blocking)
+        tarn_on_blocking(false);
+    return result;
 }

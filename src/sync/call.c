@@ -1,0 +1,93 @@
+// tarn_run_on. The request travels apart from its task, so a cancel need not wait for the other
+// thread: see job.h.
+#include "sync/job.h"
+#include "task/cancel.h"
+#include "task/moment.h"
+#include "task/ready.h"
+
+#include <tarn/sync.h>
+
+struct call {
+    tarn_core core;
+    bool made; // These two change under the guard, which a cancel waits for.
+    tarn_task returned;
+};
+
+struct call_request {
+    tarn_core core; // Only a message.
+    uint64_t call, loop;
+    tarn_task (*fn)(void *arg);
+    void *arg;
+};
+
+static void cancel_call(tarn_core *core)
+{
+    const struct call *call = (struct call *)(void *)core;
+    if (call->made)
+        tarn_cancel(call->returned);
+    else
+        tarn_finish(core, tarn_fail(TARN_CANCELLED));
+}
+
+static void notify_call(tarn_core *core, tarn_core *input)
+{
+    tarn_finish(core, tarn_core_collect(input));
+}
+
+static void follow(struct call *call, tarn_task task)
+{
+    if (!tarn_task_embody(&task))
+        task = tarn_task_failed(TARN_NO_MEMORY);
+    int error = tarn_task_is_pooled(task) ? tarn_listen(task.body_, &call->core) : 0;
+    if (error)
+        task = tarn_task_failed(error);
+    call->made = true;
+    call->returned = task;
+    if (tarn_task_is_inline(task))
+        tarn_finish(&call->core, tarn_impl_result_of(task));
+    tarn_let_go(&call->core, TARN_GUARDED);
+}
+
+static void make_call(tarn_core *core, tarn_loop *loop)
+{
+    struct call_request request = *(struct call_request *)(void *)core;
+    tarn_core_recycle(core);
+    // The loop may have passed to a new thread since it was found.
+    if (loop->closed || loop->core.id != request.loop) {
+        tarn_job_refuse(request.call, TARN_CLOSED);
+        return;
+    }
+    struct call *call = (struct call *)(void *)tarn_job_start(request.call);
+    if (call)
+        follow(call, request.fn(request.arg));
+}
+
+static const struct tarn_impl_ops call_ops = {.cancel = cancel_call, .notify = notify_call};
+static const struct tarn_impl_ops call_request_ops = {.visit = make_call};
+
+TARN_KIND(call, struct call, "call on a loop", &call_ops);
+TARN_KIND(call_request, struct call_request, "call request", &call_request_ops);
+
+tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
+{
+    tarn_loop *target = tarn_loop_find(loop.id_);
+    if (!fn || !target)
+        return tarn_task_failed(fn ? TARN_CLOSED : TARN_INVALID);
+    struct call *call = call_new();
+    struct call_request *request = call ? call_request_new() : NULL;
+    if (!request) {
+        if (call)
+            tarn_core_recycle(&call->core);
+        return tarn_task_failed(TARN_NO_MEMORY);
+    }
+    call->made = false;
+    tarn_task task = tarn_core_open(&call->core);
+    request->call = task.body_;
+    request->loop = loop.id_;
+    request->fn = fn;
+    request->arg = arg;
+    tarn_impl_enter();
+    tarn_loop_post(target, tarn_message(&request->core, TARN_VISIT));
+    tarn_impl_leave();
+    return task;
+}

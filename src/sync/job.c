@@ -1,0 +1,131 @@
+// tarn_run, and the host's own job system.
+#include "sync/job.h"
+
+#include "base/lifecycle.h"
+#include "sync/workers.h"
+
+#include <tarn/sync.h>
+
+struct job {
+    tarn_core core;
+    tarn_result (*fn)(void *arg);
+    void *arg;
+};
+
+// What the host holds. It outlives a task that is cancelled in the host's queue.
+struct tarn_job {
+    uint64_t id;
+};
+
+// Under the control lock.
+static struct executor {
+    int (*submit)(tarn_job *job, void *ctx);
+    void *ctx;
+} host_executor;
+
+// Relaxed: it only says whether to take the lock and look.
+static atomic_bool has_executor;
+
+static TARN_THREAD_LOCAL const tarn_core *running_job;
+
+static void cancel_queued_job(tarn_core *core)
+{
+    tarn_finish(core, tarn_fail(TARN_CANCELLED));
+}
+
+static const struct tarn_impl_ops job_ops = {.cancel = cancel_queued_job};
+
+TARN_KIND(job, struct job, "job", &job_ops);
+TARN_POOL(tickets, tarn_job, .name = "submitted job");
+
+// Publishes the result and lifts the guard in one step.
+static inline void end_job(tarn_core *core, tarn_result result)
+{
+    core->result = result;
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    uint64_t state = tarn_slot_state(slot);
+    while (!tarn_state_swap(
+        slot, &state, (state & ~(uint64_t)(TARN_STAGE | TARN_GUARDED)) | tarn_stage_of(result)))
+        ;
+    if (tarn_state_waiter(state))
+        tarn_notify(core, tarn_state_waiter(state));
+}
+
+void tarn_job_refuse(uint64_t id, int error)
+{
+    tarn_core *core = tarn_job_start(id);
+    if (core)
+        end_job(core, tarn_fail(error));
+}
+
+void tarn_job_perform(uint64_t id)
+{
+    struct job *job = (struct job *)(void *)tarn_job_start(id);
+    if (!job)
+        return;
+    const tarn_core *outer = running_job;
+    running_job = &job->core;
+    tarn_callback_begin();
+    tarn_result result = tarn_shutting_down() ? tarn_fail(TARN_CLOSED) : job->fn(job->arg);
+    tarn_callback_end();
+    running_job = outer;
+    end_job(&job->core, result);
+}
+
+static int submit_to_host(uint64_t id)
+{
+    tarn_lock();
+    struct executor executor = host_executor;
+    tarn_unlock();
+    if (!executor.submit)
+        return tarn_workers_submit(id);
+    tarn_job *ticket = tickets_get();
+    if (!ticket)
+        return TARN_NO_MEMORY;
+    ticket->id = id;
+    tarn_callback_begin();
+    int error = executor.submit(ticket, executor.ctx);
+    tarn_callback_end();
+    if (error)
+        tickets_put(ticket);
+    return error;
+}
+
+tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg)
+{
+    if (TARN_UNLIKELY_(!fn || tarn_shutting_down()))
+        return tarn_task_failed(fn ? TARN_CLOSED : TARN_INVALID);
+    struct job *job = job_new();
+    if (TARN_UNLIKELY_(!job))
+        return tarn_task_failed(TARN_NO_MEMORY);
+    job->fn = fn;
+    job->arg = arg;
+    tarn_task task = tarn_core_open(&job->core);
+    int error = atomic_load_explicit(&has_executor, memory_order_relaxed)
+                    ? submit_to_host(task.body_)
+                    : tarn_workers_submit(task.body_);
+    if (TARN_LIKELY_(!error))
+        return task;
+    tarn_job_refuse(task.body_, error);
+    return tarn_ready(tarn_take(task));
+}
+
+bool tarn_run_cancelled(void)
+{
+    return running_job && (tarn_core_cancel_asked(running_job) || tarn_shutting_down());
+}
+
+void tarn_set_executor(int (*submit)(tarn_job *job, void *ctx), void *ctx)
+{
+    tarn_lock();
+    host_executor = (struct executor){submit, ctx};
+    atomic_store_explicit(&has_executor, submit != NULL, memory_order_relaxed);
+    tarn_unlock();
+}
+
+void tarn_job_run(tarn_job *job)
+{
+    uint64_t id = job->id;
+    tickets_put(job);
+    tarn_job_perform(id);
+}

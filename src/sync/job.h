@@ -1,0 +1,29 @@
+// Tasks that wait in a queue for some thread to start them.
+//
+// Queues hold only the task's id, and starting it sets TARN_GUARDED in its state word. A cancel
+// that comes first ends the task at once, and leaves a stale id behind; one that comes second meets
+// the guard. An id may be in two queues, since only one start can succeed.
+#ifndef TARN_SYNC_JOB_H
+#define TARN_SYNC_JOB_H
+
+#include "task/core.h"
+
+// The task, now the caller's to finish; or NULL if it has been started or cancelled.
+static inline tarn_core *tarn_job_start(uint64_t id)
+{
+    struct tarn_slot *slot = tarn_slot_at(id);
+    uint64_t state = tarn_slot_state(slot);
+    do {
+        if (!tarn_state_pending(state, id) || (state & (TARN_CANCEL_ASKED | TARN_GUARDED)))
+            return NULL;
+    } while (!tarn_state_swap(slot, &state, state | TARN_GUARDED));
+    return slot->core;
+}
+
+// Fails the task, unless it has been started or cancelled.
+void tarn_job_refuse(uint64_t id, int error);
+
+// Runs a task of tarn_run() on this thread, with the same exceptions.
+void tarn_job_perform(uint64_t id);
+
+#endif

@@ -1,0 +1,10 @@
+// What tarn_wait tells the layers above it.
+#ifndef TARN_TASK_WAIT_H
+#define TARN_TASK_WAIT_H
+
+#include <tarn/task.h>
+
+// If set, it is called before and after this thread waits for a task that has not finished.
+extern TARN_THREAD_LOCAL void (*tarn_on_blocking)(bool blocked);
+
+#endif
