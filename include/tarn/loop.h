@@ -12,6 +12,7 @@
 #ifndef TARN_LOOP_H
 #define TARN_LOOP_H
 
+#include <tarn/detail/core.h>
 #include <tarn/task.h>
 
 TARN_EXTERN_C_BEGIN
@@ -57,7 +58,13 @@ TARN_API size_t tarn_loop_close(int64_t ns);
 TARN_API TARN_NODISCARD tarn_task tarn_yield(void);
 
 /// Until the next tick.
-TARN_API TARN_NODISCARD tarn_task tarn_next_frame(void);
+TARN_NODISCARD TARN_INLINE tarn_task tarn_next_frame(void)
+{
+    if (TARN_UNLIKELY_(!tarn_impl_thread.loop))
+        tarn_impl_start_ticking();
+    tarn_task tick = {tarn_impl_thread.next_tick.head_, tarn_impl_thread.next_tick.body_};
+    return tick;
+}
 
 /// Until the `n`th tick from now, whatever the phase. 0 or less has finished already.
 TARN_API TARN_NODISCARD tarn_task tarn_delay_frames(int n);

@@ -4,3 +4,4 @@
 #undef TARN_INLINE
 #define TARN_INLINE TARN_EXPORTED_INLINE_
 #include <tarn/buffer.h>
+#include <tarn/detail/list.h>

@@ -75,25 +75,57 @@ static inline void forget_input(tarn_result result, const char *name)
         tarn_result_forget(result, name);
 }
 
+// Whether a later input's failure takes the place of the outcome so far.
+static bool outranks(tarn_result result, tarn_result outcome)
+{
+    return result.error &&
+           (!outcome.error || (outcome.error == TARN_CANCELLED && result.error != TARN_CANCELLED));
+}
+
+TARN_NOINLINE_ static tarn_result conclude_one(tarn_task input, uint32_t waiter, tarn_result *out,
+                                               tarn_result outcome)
+{
+    tarn_result result = tarn_ok();
+    const char *name;
+    collect_input(input, waiter, &result, &name);
+    bool decides = outranks(result, outcome);
+    if (decides)
+        outcome = tarn_result_borrow(result);
+    if (out)
+        *out = result;
+    else if (decides)
+        tarn_result_drop(&result);
+    else
+        forget_input(result, name);
+    return outcome;
+}
+
+// Collects an input of `waiter` if it has succeeded, and has no flag set.
+static inline bool collect_plainly(tarn_task input, uint32_t waiter, tarn_result *result)
+{
+    if (TARN_UNLIKELY_(!waiter || !tarn_task_is_pooled(input)))
+        return false;
+    struct tarn_slot *slot = tarn_slot_at(input.body_);
+    uint64_t plain =
+        tarn_state_plain(input.body_, waiter) - TARN_STAGE_PENDING + TARN_STAGE_SUCCEEDED;
+    if (TARN_UNLIKELY_(tarn_slot_state(slot) != plain))
+        return false;
+    *result = slot->core->result;
+    tarn_core_retire(slot, slot->core);
+    return true;
+}
+
 static tarn_result conclude_all(const struct request *request, const tarn_task *inputs,
                                 uint32_t waiter)
 {
     tarn_result outcome = tarn_ok();
-    for (size_t i = 0; i < request->n; i++) {
-        tarn_result result = tarn_ok();
-        const char *name;
-        collect_input(inputs[i], waiter, &result, &name);
-        bool decides =
-            result.error &&
-            (!outcome.error || (outcome.error == TARN_CANCELLED && result.error != TARN_CANCELLED));
-        if (decides)
-            outcome = tarn_result_borrow(result);
-        if (request->results)
-            request->results[i] = result;
-        else if (decides)
-            tarn_result_drop(&result);
-        else
-            forget_input(result, name);
+    tarn_result *results = request->results;
+    for (size_t i = 0, n = request->n; i < n; i++) {
+        tarn_result unwanted;
+        if (TARN_UNLIKELY_(!collect_plainly(inputs[i], waiter, results ? &results[i] : &unwanted)))
+            outcome = conclude_one(inputs[i], waiter, results ? &results[i] : NULL, outcome);
+        else if (!results && unwanted.tag_)
+            tarn_result_drop(&unwanted);
     }
     return outcome;
 }
@@ -107,6 +139,8 @@ static tarn_result conclude_first(const struct request *request, const tarn_task
     for (size_t i = request->n; i--;) {
         tarn_result result;
         const char *name;
+        if (i == decider && collect_plainly(inputs[i], waiter, &outcome))
+            continue;
         if (!collect_input(inputs[i], waiter, &result, &name))
             continue;
         if (i == decider)

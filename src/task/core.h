@@ -196,7 +196,7 @@ static inline bool tarn_core_cancel_asked(const tarn_core *core)
 TARN_COLD void tarn_core_wear_out(tarn_core *core);
 
 // Pools an object that is idle: one that was never opened, or whose generation has advanced.
-static inline void tarn_core_recycle(tarn_core *core)
+TARN_ALWAYS_INLINE_ void tarn_core_recycle(tarn_core *core)
 {
     if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION))
         tarn_core_wear_out(core);
@@ -207,6 +207,15 @@ static inline void tarn_core_recycle(tarn_core *core)
 // Leaves the recycling to a holder, if there still is one.
 TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot);
 
+// For the waiter of a finished task that is not held, once it has read the result.
+TARN_ALWAYS_INLINE_ void tarn_core_retire(struct tarn_slot *slot, tarn_core *core)
+{
+    // A plain store: nobody else writes a task that has both finished and found its waiter.
+    core->id += TARN_GENERATION_ONE;
+    atomic_store_explicit(&slot->state, core->id & TARN_GENERATION, memory_order_release);
+    tarn_core_recycle(core);
+}
+
 // tarn_core_collect, for a caller that has seen `state` since the task finished and had its waiter.
 static inline tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t state,
                                                tarn_core *core)
@@ -214,10 +223,7 @@ static inline tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t 
     if (TARN_UNLIKELY_(state & TARN_HELD))
         return tarn_core_collect_held(core, slot);
     tarn_result result = core->result;
-    // A plain store: nobody else writes a task that has both finished and found its waiter.
-    core->id += TARN_GENERATION_ONE;
-    atomic_store_explicit(&slot->state, core->id & TARN_GENERATION, memory_order_release);
-    tarn_core_recycle(core);
+    tarn_core_retire(slot, core);
     return result;
 }
 

@@ -132,10 +132,11 @@ static inline tarn_task suspend_on(frame_t *frame, tarn_loop *loop, tarn_core *a
 static inline tarn_task park(frame_t *frame, tarn_loop *loop, enum tarn_clock_id clock,
                              uint64_t count, int point)
 {
-    tarn_list_append(&loop->clocks[clock].parked, link_of(frame));
-    loop->waiters++;
     frame->core.mode = (uint8_t)clock;
-    return suspend(frame, point, TARN_FRAME_PARKED | (unsigned)count % 2 * TARN_FRAME_ODD);
+    tarn_task task = suspend(frame, point, clock == TARN_TICKS ? TARN_FRAME_TICKING : 0);
+    tarn_impl_frame_park(frame, &loop->clocks[clock].parked, count, point);
+    loop->waiters++;
+    return task;
 }
 
 static tarn_task await_pooled(frame_t *frame, uint64_t id, int point)
@@ -204,24 +205,14 @@ TARN_NOINLINE_ static tarn_task await_slow(frame_t *frame, tarn_task task, int p
     return await_other_moment(frame, task, point);
 }
 
-TARN_NOINLINE_ static tarn_task await_plainly(frame_t *frame, tarn_task task, int point,
-                                              struct tarn_impl_thread *thread)
+tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
 {
+    const struct tarn_impl_thread *thread = tarn_thread();
     struct tarn_slot *slot = tarn_task_slot(task);
     if (TARN_LIKELY_(slot && !(frame->flags.state & TARN_FRAME_CANCELLED) &&
                      tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
         return suspend_on(frame, thread->loop, slot->core, task.body_, point);
     return await_slow(frame, task, point);
-}
-
-tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
-{
-    struct tarn_impl_thread *thread = tarn_thread();
-    if (task.head_ == thread->next_tick.head_ &&
-        TARN_LIKELY_(task.body_ == thread->next_tick.body_ &&
-                     frame->flags.state == TARN_FRAME_OPEN))
-        return park(frame, thread->loop, TARN_TICKS, task.body_, point);
-    return await_plainly(frame, task, point, thread);
 }
 
 // Notes that a frame has left its clock.

@@ -6,16 +6,6 @@
 
 #include <tarn/async.h>
 
-// In flags.state.
-enum {
-    TARN_FRAME_OPEN = 1,      // It has suspended, and so is a task.
-    TARN_FRAME_CANCELLED = 2, // Its home has heard of a cancel.
-    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited.task is the id
-    // of the task that it awaited last.
-    TARN_FRAME_PARKED = 4,
-    TARN_FRAME_ODD = 8, // The count that it is parked for is odd.
-};
-
 // Moves a counting clock on, and sets aside the frames that were waiting for that, as `*due`.
 void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due);
 

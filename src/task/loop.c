@@ -82,6 +82,8 @@ tarn_loop *tarn_loop_make(void)
     loop->moment_head = tarn_moment_head(loop->core.id);
     tarn_loop_reset_time(loop);
     tarn_moment_note_tick(loop);
+    tarn_impl_thread.tick_frames = &loop->clocks[TARN_TICKS].parked;
+    tarn_impl_thread.waiters = &loop->waiters;
     tarn_lock();
     loop->thread = &tarn_impl_thread;
     tarn_impl_thread.loop = loop;
@@ -120,7 +122,6 @@ static void forget_loop(struct tarn_impl_thread *thread)
 {
     thread->loop = NULL;
     thread->waiter = 0;
-    thread->next_tick = (tarn_task){0};
 }
 
 static void loop_thread_exit(void)

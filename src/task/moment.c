@@ -30,13 +30,12 @@ void tarn_moment_note_tick(tarn_loop *loop)
     tarn_impl_thread.next_tick = moment_on(loop, TARN_TICKS, 1);
 }
 
-tarn_task tarn_next_frame(void)
+void tarn_impl_start_ticking(void)
 {
-    const tarn_task *next = &tarn_thread()->next_tick;
-    return TARN_LIKELY_(next->head_) ? *next : tarn_delay_frames(1);
+    tarn_impl_thread.next_tick = moment_after(TARN_TICKS, 1);
 }
 
-TARN_NOINLINE_ tarn_task tarn_delay_frames(int n)
+tarn_task tarn_delay_frames(int n)
 {
     return n > 0 ? moment_after(TARN_TICKS, n) : tarn_ready(tarn_ok());
 }

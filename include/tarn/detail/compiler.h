@@ -30,7 +30,7 @@
 #define TARN_INLINE TARN_API __attribute__((always_inline)) inline
 #define TARN_EXPORTED_INLINE_ TARN_API __attribute__((always_inline)) extern inline
 
-#define TARN_GENERATED_ __attribute__((always_inline, unused)) static inline
+#define TARN_ALWAYS_INLINE_ __attribute__((always_inline, unused)) static inline
 #define TARN_COLD __attribute__((cold, noinline))
 #define TARN_NOINLINE_ __attribute__((noinline))
 #define TARN_PREFETCH_(address) __builtin_prefetch(address, 1)
@@ -60,7 +60,8 @@
     TARN_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")
 
 #define TARN_ALIGNOF_OBJECT_(object) __alignof__(object)
-#define TARN_FALL_THROUGH_ __attribute__((fallthrough))
+#define TARN_KNOWN_(value) __builtin_constant_p(value)
+#define TARN_ALLOW_SHADOWS_ TARN_PRAGMA_(GCC diagnostic ignored "-Wshadow")
 #define TARN_UNUSED_LABEL_(label) \
     label:                        \
     __attribute__((unused));

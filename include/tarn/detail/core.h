@@ -3,6 +3,7 @@
 #ifndef TARN_DETAIL_CORE_H
 #define TARN_DETAIL_CORE_H
 
+#include <tarn/detail/list.h>
 #include <tarn/pool.h>
 #include <tarn/task.h>
 
@@ -35,16 +36,23 @@ struct tarn_impl_thread {
     uint32_t waiter; // The slot of this thread's loop, or 0.
     uintptr_t ready, last_ready;
     struct tarn_impl_loop *loop;
-    tarn_task next_tick; // What tarn_next_frame returns; all zeros without a loop.
-    uint64_t newest;     // The task that it made last.
-    unsigned nesting;    // Cancels and notifications on the stack.
-    unsigned drains;     // Counts the starts and ends of runs of the ready list: odd during one.
-    bool posting;        // Waiters on this thread are to wait for a poll.
+    // Of that loop, for awaiting a tick inline: what tarn_next_frame returns, the frames that wait
+    // for it, and the count of waiters.
+    tarn_task next_tick;
+    struct tarn_list *tick_frames;
+    size_t *waiters;
+    uint64_t newest;  // The task that it made last.
+    unsigned nesting; // Cancels and notifications on the stack.
+    unsigned drains;  // Counts the starts and ends of runs of the ready list: odd during one.
+    bool posting;     // Waiters on this thread are to wait for a poll.
 };
 
 TARN_API extern TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
 
 TARN_API void tarn_impl_drain(void);
+
+// Makes this thread's loop, or else leaves the failure in `next_tick`.
+TARN_API void tarn_impl_start_ticking(void);
 
 TARN_INLINE void tarn_impl_enter(void)
 {

@@ -40,20 +40,20 @@ TARN_EXTERN_C_END
                                                              label, size, align}
 
 #define TARN_POOL_CALLS_(id, type)                                                               \
-    TARN_GENERATED_ type *id##_get(void)                                                         \
+    TARN_ALWAYS_INLINE_ type *id##_get(void)                                                     \
     {                                                                                            \
         void *tarn_object_ = tarn_impl_pop(id##_tarn_cache_);                                    \
         if (TARN_UNLIKELY_(!tarn_object_))                                                       \
             tarn_object_ = tarn_impl_declared_get(&id##_tarn_declared_, &id##_tarn_cache_);      \
         return (type *)tarn_object_;                                                             \
     }                                                                                            \
-    TARN_GENERATED_ void id##_put(type *tarn_object_)                                            \
+    TARN_ALWAYS_INLINE_ void id##_put(type *tarn_object_)                                        \
     {                                                                                            \
         if (TARN_UNLIKELY_(!tarn_impl_offer(id##_tarn_cache_, tarn_object_,                      \
                                             id##_tarn_options_.reset, &id##_tarn_options_.ctx))) \
             tarn_impl_declared_put(&id##_tarn_declared_, &id##_tarn_cache_, tarn_object_);       \
     }                                                                                            \
-    TARN_GENERATED_ struct tarn_pool *id##_pool(void)                                            \
+    TARN_ALWAYS_INLINE_ struct tarn_pool *id##_pool(void)                                        \
     {                                                                                            \
         return tarn_impl_declared_pool(&id##_tarn_declared_);                                    \
     }                                                                                            \

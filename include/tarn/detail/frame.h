@@ -27,13 +27,24 @@ struct tarn_impl_frame {
             unsigned drain; // Once it is cancelled: the thread's `drains` at that await.
         } awaited;
         struct tarn_list link;
-    } place;   // What it waits for: see src/task/frame.h.
+    } place;   // What it waits for: see TARN_FRAME_PARKED.
     int point; // Where to resume.
     struct tarn_impl_frame_flags {
         uint16_t ignored_cancels;
         uint8_t state;
         bool shielded; // It has reached TARN_FINALLY.
     } flags;
+};
+
+// In flags.state.
+enum {
+    TARN_FRAME_OPEN = 1,      // It has suspended, and so is a task.
+    TARN_FRAME_CANCELLED = 2, // Its home has heard of a cancel.
+    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited.task is the id
+    // of the task that it awaited last.
+    TARN_FRAME_PARKED = 4,
+    TARN_FRAME_ODD = 8,      // The count that it is parked for is odd.
+    TARN_FRAME_TICKING = 16, // What it waited for last was a tick.
 };
 
 // The body's return type, which no plain `return` can give.
@@ -55,6 +66,37 @@ TARN_API tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function);
 
 // Returns the result inline if there is no need to wait; else parks, and returns the frame's task.
 TARN_API tarn_task tarn_impl_frame_await(struct tarn_impl_frame *frame, tarn_task task, int point);
+
+// Parks an open frame on a clock's list, until it reaches `count`.
+TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn_list *clock,
+                                      uint64_t count, int point)
+{
+    tarn_list_append(clock, &frame->place.link);
+    frame->point = point;
+    frame->flags.state =
+        (uint8_t)(frame->flags.state | TARN_FRAME_PARKED | count % 2 * TARN_FRAME_ODD);
+}
+
+// Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
+TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame, tarn_task *task, int point)
+{
+    // Inline only where the compiler can see that the task is tarn_next_frame(), and the frame's
+    // last wait was for a tick too: the loop of a script.
+    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    bool is_tick =
+        (task->head_ == thread->next_tick.head_) & (task->body_ == thread->next_tick.body_);
+    if (TARN_KNOWN_(is_tick) && is_tick &&
+        TARN_LIKELY_(frame->flags.state == (TARN_FRAME_OPEN | TARN_FRAME_TICKING))) {
+        tarn_impl_frame_park(frame, thread->tick_frames, task->body_, point);
+        ++*thread->waiters;
+        task->head_ = TARN_UNFINISHED_;
+        task->body_ = frame->core.id;
+        return true;
+    }
+    if (task->head_ & TARN_UNFINISHED_)
+        *task = tarn_impl_frame_await(frame, *task, point);
+    return task->head_ & TARN_UNFINISHED_;
+}
 
 TARN_API bool tarn_impl_frame_cancelled(const struct tarn_impl_frame *frame);
 
@@ -146,12 +188,11 @@ TARN_EXTERN_C_END
     struct tarn_impl_step tarn_step_;                                                      \
     tarn_result tarn_outcome_ = tarn_ok(), tarn_next_;                                     \
     int tarn_point_ = TARN_POINT_START_, tarn_line_ = __LINE__;                            \
-    bool tarn_shielded_ = false;                                                           \
+    enum { tarn_past_finally_ = false };                                                   \
+    bool tarn_shielded_ = tarn_past_finally_;                                              \
     if (tarn_resumed_) {                                                                   \
         tarn_point_ = tarn_frame_->base.point;                                             \
-        tarn_shielded_ = tarn_frame_->base.flags.shielded;                                 \
-        if (tarn_shielded_)                                                                \
-            tarn_outcome_ = tarn_frame_->base.core.result;                                 \
+                                                                                           \
     } else {                                                                               \
         void *tarn_memory_ = tarn_impl_pop(*tarn_slot_);                                   \
         if (TARN_UNLIKELY_(!tarn_memory_))                                                 \
@@ -189,6 +230,7 @@ TARN_EXTERN_C_END
     default:                                                                               \
         if (tarn_point_ == TARN_POINT_FINALLY_)                                            \
             goto tarn_end_;                                                                \
+        TARN_RESTORE_(tarn_frame_->base.flags.shielded);                                   \
         TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_)); \
     case TARN_POINT_START_:                                                                \
         (void)0
@@ -199,27 +241,35 @@ TARN_EXTERN_C_END
         goto tarn_unwind_;          \
     } while (0)
 
-#define TARN_AWAIT_(point, jumps, ...)                                        \
-    do {                                                                      \
-        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                     \
-        if (tarn_step_.tarn_use_TARN_RETURN_.head_ & TARN_UNFINISHED_) {      \
-            tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_await(         \
-                &tarn_frame_->base, tarn_step_.tarn_use_TARN_RETURN_, point); \
-            if (tarn_step_.tarn_use_TARN_RETURN_.head_ & TARN_UNFINISHED_)    \
-                goto tarn_suspend_;                                           \
-        }                                                                     \
-        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_); \
-        TARN_FALL_THROUGH_;                                                   \
-    case point:                                                               \
-        tarn_line_ = __LINE__;                                                \
-        if (TARN_UNLIKELY_(jumps))                                            \
-            TARN_RETURN_(tarn_result_);                                       \
+#define TARN_RESTORE_(shielded)  \
+    tarn_shielded_ = (shielded); \
+    tarn_outcome_ = tarn_shielded_ ? tarn_frame_->base.core.result : tarn_ok()
+
+#define TARN_AWAIT_(point, jumps, ...)                                                      \
+    do {                                                                                    \
+        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                                   \
+        if (tarn_impl_frame_suspends(&tarn_frame_->base, &tarn_step_.tarn_use_TARN_RETURN_, \
+                                     point))                                                \
+            goto tarn_suspend_;                                                             \
+        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);               \
+        if (false) {                                                                        \
+        case point:                                                                         \
+            TARN_RESTORE_(tarn_past_finally_);                                              \
+        }                                                                                   \
+        tarn_line_ = __LINE__;                                                              \
+        if (TARN_UNLIKELY_(jumps))                                                          \
+            TARN_RETURN_(tarn_result_);                                                     \
     } while (0)
 
-#define TARN_FINALLY_            \
-    TARN_RETURN_(tarn_outcome_); \
-    case TARN_POINT_FINALLY_:    \
-        tarn_frame_->base.flags.shielded = tarn_shielded_ = true
+// The constant shadows TARN_BEGIN's, so that each await knows at compile time which side it is on.
+#define TARN_FINALLY_                   \
+    TARN_RETURN_(tarn_outcome_);        \
+    TARN_WARNINGS_PUSH_                 \
+    TARN_ALLOW_SHADOWS_                 \
+    enum { tarn_past_finally_ = true }; \
+    TARN_WARNINGS_POP_                  \
+    case TARN_POINT_FINALLY_:           \
+        tarn_frame_->base.flags.shielded = tarn_shielded_ = tarn_past_finally_
 
 #define TARN_END_                                                                           \
     goto tarn_end_;                                                                         \
