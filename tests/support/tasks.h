@@ -76,13 +76,13 @@ typedef struct {
     pthread_t thread;
 } receipt;
 
-void receive(tarn_result result, void *receipt);
+void receive(tarn_result result, void *ctx);
 
 // Adds one to a counter, as a hook or an actor's step.
 void count_call(void *count);
 
 // Steps for an actor, or for on_new_thread().
-void keep_step(void *pledge); // With 7.
+void keep_step(void *made);   // With 7.
 void cancel_step(void *task); // It must not have ended.
 void poll_step(void *ignored);
 

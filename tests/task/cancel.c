@@ -141,7 +141,7 @@ static TARN_ASYNC(cancels, (const tarn_task *, victim))
 TASK_TEST(a_function_may_cancel_itself_or_its_waiter)
 {
     for (size_t way = 0; way < WRAPPERS; way++) {
-        tarn_task task;
+        tarn_task task = {0};
         task = wrap(way, cancels(&task));
         tarn_tick();
         CHECK_ERROR(task, TARN_CANCELLED);
@@ -151,7 +151,7 @@ TASK_TEST(a_function_may_cancel_itself_or_its_waiter)
 TASK_TEST(a_function_may_cancel_a_neighbour_that_waits_for_the_same_tick)
 {
     counter cleanups = 0;
-    tarn_task neighbour;
+    tarn_task neighbour = {0};
     tarn_task first = cancels(&neighbour);
     neighbour = relay(tarn_next_frame(), &cleanups);
     tarn_task last = relay(tarn_next_frame(), &cleanups);
@@ -174,7 +174,7 @@ static TARN_ASYNC(watches, (gate *, running))
 
 typedef struct {
     gate running;
-    tarn_task task;
+    tarn_task task = {0};
 } watched;
 
 static void cancel_once_running(void *ctx)

@@ -138,7 +138,7 @@ static TARN_ASYNC(writes_all, (pledge *, current))
 
 TASK_TEST(nor_is_one_whose_producer_cannot_cancel)
 {
-    pledge current;
+    pledge current = {0};
     tarn_task task = writes_all(&current);
     CHECK(tarn_cancel(task));
     while (!tarn_done(task))

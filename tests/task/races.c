@@ -5,10 +5,10 @@
 #include "check.h"
 #include "support/random.h"
 #include "support/sanitizer.h"
+#include "support/spin.h"
 #include "support/tasks.h"
-#include <sched.h>
 
-enum { LANES = 256, ROUNDS = UNDER_TSAN ? 25 : UNDER_ASAN ? 60 : 300, STRIDE = 16 };
+enum { LANES = 256, ROUNDS = UNDER_TSAN ? 25 : UNDER_ASAN ? 60 : 300, STRIDE = 8 };
 
 typedef struct {
     pledge made[3];
@@ -22,7 +22,14 @@ typedef struct {
 
 static lane lanes[LANES];
 
-typedef void move(lane *at, uint64_t *seed);
+static _Thread_local uint64_t seed;
+
+static size_t pick(size_t bound)
+{
+    return random_below(&seed, bound);
+}
+
+typedef void move(lane *at);
 
 typedef struct {
     move *prepare, *moves[3], *judge; // The first move is made by the thread that prepares.
@@ -35,28 +42,26 @@ static size_t round_number;
 static void play_lanes(void *ctx)
 {
     size_t seat = ctx ? 0 : 1 + counter_add(&seats, 1);
-    uint64_t seed = round_number * 3 + seat;
+    seed = round_number * 3 + seat;
     for (size_t i = 0; i < LANES; i++) {
         if (i % STRIDE == 0) {
             counter_add(&arrivals, 1);
             // Two of three are enough, so that two processors can run in step.
-            for (int spins = 0; counter_read(&arrivals) < (i / STRIDE) * 2 + 2; spins++)
-                if (spins > 2000)
-                    sched_yield();
+            SPIN_UNTIL(counter_read(&arrivals) >= (i / STRIDE) * 2 + 2);
         }
-        playing->moves[seat](&lanes[i], &seed);
+        dawdle(pick(200));
+        playing->moves[seat](&lanes[i]);
     }
 }
 
 static void play(game rules)
 {
     actor *others[] = {actor_start(), actor_start()};
-    uint64_t seed = 4;
     playing = &rules;
     for (round_number = 0; round_number < ROUNDS; round_number++) {
         memset(lanes, 0, sizeof lanes);
         for (size_t i = 0; i < LANES; i++)
-            rules.prepare(&lanes[i], &seed);
+            rules.prepare(&lanes[i]);
         counter_set(&arrivals, 0);
         counter_set(&seats, 0);
         for (size_t i = 0; i < 2; i++)
@@ -67,7 +72,7 @@ static void play(game rules)
             tarn_poll();
         }
         for (size_t i = 0; i < LANES; i++) {
-            rules.judge(&lanes[i], &seed);
+            rules.judge(&lanes[i]);
             CHECK_EQ(counter_read(&lanes[i].drops), counter_read(&lanes[i].offered));
         }
         CHECK_EQ(tasks_in_use(), 0);
@@ -77,11 +82,11 @@ static void play(game rules)
     actor_stop(others[1]);
 }
 
-static void offer(lane *at, size_t index, uint64_t *seed)
+static void offer(lane *at, size_t index)
 {
     counter_add(&at->offered, 1);
-    bool won = (random_below(seed, 4) ? tarn_promise_complete : tarn_promise_post)(
-        at->made[index].promise, owned(&at->drops));
+    bool won = (pick(4) ? tarn_promise_complete : tarn_promise_post)(at->made[index].promise,
+                                                                     owned(&at->drops));
     counter_add(&at->wins, won);
 }
 
@@ -93,16 +98,16 @@ static void collect(tarn_result result, void *ctx)
     tarn_result_drop(&result);
 }
 
-static void make_carried(lane *at, uint64_t *seed)
+static void make_carried(lane *at)
 {
     at->made[0] = pledge_make();
-    at->task = carry(random_below(seed, CARRIERS), at->made[0].task);
+    at->task = carry(pick(CARRIERS), at->made[0].task);
 }
 
 // Tries to become the waiter, by a random route. Another may have been first.
-static void subscribe(lane *at, uint64_t *seed)
+static void subscribe(lane *at)
 {
-    size_t route = random_below(seed, 3);
+    size_t route = pick(3);
     if (route == 0) {
         tarn_result result = tarn_take(at->task);
         if (result.error == TARN_STALE || result.error == TARN_BUSY)
@@ -114,24 +119,22 @@ static void subscribe(lane *at, uint64_t *seed)
     }
     int refusal = (route == 1 ? tarn_then : tarn_then_inline)(at->task, collect, at);
     CHECK(refusal == 0 || refusal == TARN_STALE || refusal == TARN_BUSY);
-    if (random_below(seed, 8) == 0)
+    if (pick(8) == 0)
         tarn_poll();
 }
 
-static void complete(lane *at, uint64_t *seed)
+static void complete(lane *at)
 {
-    offer(at, 0, seed);
+    offer(at, 0);
 }
 
-static void cancel(lane *at, uint64_t *seed)
+static void cancel(lane *at)
 {
-    (void)seed;
     tarn_cancel(at->task);
 }
 
-static void one_outcome(lane *at, uint64_t *seed)
+static void one_outcome(lane *at)
 {
-    (void)seed;
     CHECK_EQ(counter_read(&at->received) + counter_read(&at->cancelled), 1);
     CHECK_EQ(counter_read(&at->received), counter_read(&at->wins));
 }
@@ -155,25 +158,25 @@ TASK_TEST(a_cancel_races_a_waiter_and_a_completer)
 }
 
 // Consumes, and at once makes the object's next task, which no stale handle may touch.
-static void take_and_reuse(lane *at, uint64_t *seed)
+static void take_and_reuse(lane *at)
 {
-    complete(at, seed);
-    subscribe(at, seed);
+    complete(at);
+    subscribe(at);
     pledge next = pledge_make();
-    tarn_task task = carry(random_below(seed, CARRIERS), next.task);
-    if (random_below(seed, 64) == 0)
+    tarn_task task = carry(pick(CARRIERS), next.task);
+    if (pick(64) == 0)
         tarn_trim_all();
     tarn_poll();
     pledge_keep(next, 11);
     CHECK_VALUE(task, 11);
 }
 
-static void pester(lane *at, uint64_t *seed)
+static void pester(lane *at)
 {
     for (int i = 0; i < 3; i++) {
-        cancel(at, seed);
-        complete(at, seed);
-        subscribe(at, seed);
+        cancel(at);
+        complete(at);
+        subscribe(at);
     }
 }
 
@@ -196,18 +199,18 @@ static void collect_after_hook(tarn_result result, void *ctx)
     collect(result, ctx);
 }
 
-static void make_watched(lane *at, uint64_t *seed)
+static void make_watched(lane *at)
 {
-    at->made[0] = random_below(seed, 2) ? pledge_make() : pledge_stubborn();
+    at->made[0] = pick(2) ? pledge_make() : pledge_stubborn();
     at->task = at->made[0].task;
     CHECK_EQ(tarn_then_inline(at->task, collect_after_hook, at), 0);
 }
 
-static void hook_and_poll(lane *at, uint64_t *seed)
+static void hook_and_poll(lane *at)
 {
     tarn_promise_on_cancel(at->made[0].promise, hook, at);
-    if (random_below(seed, 2))
-        cancel(at, seed);
+    if (pick(2))
+        cancel(at);
     tarn_poll();
 }
 
@@ -216,10 +219,10 @@ TASK_TEST(a_cancel_hook_races_the_cancel_and_the_completer)
     play((game){make_watched, {hook_and_poll, cancel, complete}, one_outcome});
 }
 
-static void make_inputs(lane *at, uint64_t *seed)
+static void make_inputs(lane *at)
 {
     for (size_t i = 0; i < 3; i++)
-        at->made[i] = random_below(seed, 2) ? pledge_make() : pledge_stubborn();
+        at->made[i] = pick(2) ? pledge_make() : pledge_stubborn();
 }
 
 static void collect_all(tarn_result result, void *ctx)
@@ -240,33 +243,32 @@ static void collect_first(tarn_result result, void *ctx)
     collect(result, ctx);
 }
 
-static void combine(lane *at, uint64_t *seed)
+static void combine(lane *at)
 {
     tarn_task tasks[] = {at->made[0].task, at->made[1].task, at->made[2].task};
-    size_t kind = random_below(seed, 3);
+    size_t kind = pick(3);
     tarn_task task = kind == 0 ? tarn_when_all(tasks, 3, at->results)
                                : (kind == 1 ? tarn_race : tarn_when_any)(tasks, 3, &at->winner);
     CHECK_EQ(tarn_then_inline(task, kind ? collect_first : collect_all, at), 0);
-    if (random_below(seed, 3) == 0)
+    if (pick(3) == 0)
         tarn_cancel(task);
-    offer(at, 2, seed);
+    offer(at, 2);
 }
 
-static void complete_first(lane *at, uint64_t *seed)
+static void complete_first(lane *at)
 {
     at->payload[0] = 1;
-    offer(at, 0, seed);
+    offer(at, 0);
 }
 
-static void complete_second(lane *at, uint64_t *seed)
+static void complete_second(lane *at)
 {
     at->payload[1] = 1;
-    offer(at, 1, seed);
+    offer(at, 1);
 }
 
-static void one_call(lane *at, uint64_t *seed)
+static void one_call(lane *at)
 {
-    (void)seed;
     CHECK_EQ(counter_read(&at->received) + counter_read(&at->cancelled), 1);
 }
 
@@ -275,17 +277,15 @@ TASK_TEST(inputs_finish_while_a_combinator_is_subscribing)
     play((game){make_inputs, {combine, complete_first, complete_second}, one_call});
 }
 
-static void make_promise(lane *at, uint64_t *seed)
+static void make_promise(lane *at)
 {
-    (void)seed;
     at->made[0] = pledge_make();
     at->task = at->made[0].task;
 }
 
-static void time_out(lane *at, uint64_t *seed)
+static void time_out(lane *at)
 {
-    CHECK_EQ(tarn_then_inline(tarn_timeout(at->task, (int64_t)random_below(seed, 2)), collect, at),
-             0);
+    CHECK_EQ(tarn_then_inline(tarn_timeout(at->task, (int64_t)pick(2)), collect, at), 0);
     poll_after(1);
 }
 
@@ -294,9 +294,9 @@ TASK_TEST(a_deadline_races_the_completer_and_a_cancel)
     play((game){make_promise, {time_out, complete, cancel}, one_outcome});
 }
 
-static void make_shared(lane *at, uint64_t *seed)
+static void make_shared(lane *at)
 {
-    make_carried(at, seed);
+    make_carried(at);
     at->shared = tarn_shared_retain(tarn_share(at->task));
 }
 
@@ -308,17 +308,16 @@ static void borrow(tarn_result result, void *ctx)
     tarn_shared_release(at->shared);
 }
 
-static void wait_on_shared(lane *at, uint64_t *seed)
+static void wait_on_shared(lane *at)
 {
     tarn_task waiter = tarn_shared_task(at->shared);
-    CHECK_EQ((random_below(seed, 2) ? tarn_then : tarn_then_inline)(waiter, borrow, at), 0);
-    if (random_below(seed, 2))
+    CHECK_EQ((pick(2) ? tarn_then : tarn_then_inline)(waiter, borrow, at), 0);
+    if (pick(2))
         tarn_cancel(waiter);
 }
 
-static void two_calls(lane *at, uint64_t *seed)
+static void two_calls(lane *at)
 {
-    (void)seed;
     CHECK_EQ(counter_read(&at->received) + counter_read(&at->cancelled), 2);
 }
 

@@ -29,6 +29,7 @@ static TARN_ASYNC(only_cleans_up, (int *, cleanups))
 TARN_NODISCARD tarn_task everything(int a, long b, char c, double d, const char *e, bool f,
                                     size_t g, int *cleanups);
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): one file of each program includes it.
 TARN_ASYNC(everything, (int, a), (long, b), (char, c), (double, d), (const char *, e), (bool, f),
            (size_t, g), (int *, cleanups))
 {
