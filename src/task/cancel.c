@@ -119,7 +119,8 @@ static tarn_core *hold_patiently(uint64_t id, uint64_t *state)
     for (int i = 0; i < TRIES && !core && tarn_state_names(*state, id) &&
                     (*state & (TARN_HELD | TARN_CANCEL_ASKED)) == TARN_HELD;
          i++) {
-        tarn_os_wait(&(_Atomic uint32_t){0}, 0, PAUSE_NS);
+        _Atomic uint32_t never_woken = 0;
+        tarn_os_wait(&never_woken, 0, PAUSE_NS);
         core = tarn_hold(id, state);
     }
     return core;

@@ -136,6 +136,7 @@ static inline uint64_t tarn_stage_of(tarn_result result)
 }
 
 // Every change hands something over, one way or the other. On failure `*seen` is updated.
+// NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it.
 static inline bool tarn_state_swap(struct tarn_slot *slot, uint64_t *seen, uint64_t next)
 {
     return atomic_compare_exchange_weak_explicit(&slot->state, seen, next, memory_order_acq_rel,
