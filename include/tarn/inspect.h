@@ -36,6 +36,16 @@ TARN_API tarn_pool_info tarn_pool_inspect(tarn_pool *pool);
 /// function; a pool that is made or destroyed meanwhile may or may not be visited.
 TARN_API void tarn_pools_visit(void (*visit)(const tarn_pool_info *info, void *ctx), void *ctx);
 
+/// How a live task is doing. One that has finished lives until it is consumed.
+typedef enum tarn_task_state {
+    TARN_STATE_WAITING,    ///< Unfinished.
+    TARN_STATE_RUNNING,    ///< An async function that has been resumed, and not yet parked again.
+    TARN_STATE_CANCELLING, ///< Asked to cancel, and still waiting.
+    TARN_STATE_SUCCEEDED,  ///< Finished with a success.
+    TARN_STATE_FAILED,     ///< Finished with a failure.
+    TARN_STATE_CANCELLED   ///< Finished by a cancel.
+} tarn_task_state;
+
 TARN_EXTERN_C_END
 
 #endif

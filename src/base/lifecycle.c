@@ -19,7 +19,7 @@ static struct {
     void *hold;
 } own_module;
 
-static const struct tarn_layer *layer_at(size_t id)
+const struct tarn_layer *tarn_layer_at(size_t id)
 {
     static const struct tarn_layer unused;
     const struct tarn_layer *layer = atomic_load_explicit(&layers[id], memory_order_relaxed);
@@ -29,16 +29,16 @@ static const struct tarn_layer *layer_at(size_t id)
 static void run_fork_hooks(void)
 {
     for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (layer_at(id)->fork_child)
-            layer_at(id)->fork_child();
+        if (tarn_layer_at(id)->fork_child)
+            tarn_layer_at(id)->fork_child();
 }
 
 static void run_exit_hooks(void)
 {
     tarn_thread_exiting = true;
     for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (layer_at(id)->thread_exit)
-            layer_at(id)->thread_exit();
+        if (tarn_layer_at(id)->thread_exit)
+            tarn_layer_at(id)->thread_exit();
 }
 
 void tarn_lock(void)
@@ -54,7 +54,7 @@ void tarn_unlock(void)
 
 void tarn_layer_start(const struct tarn_layer *layer)
 {
-    if (layer_at(layer->id) == layer)
+    if (tarn_layer_at(layer->id) == layer)
         return;
     void *hold = tarn_os_module_hold(layers);
     tarn_lock();
@@ -76,7 +76,7 @@ bool tarn_thread_watch(void)
 static bool inside_library(void)
 {
     for (size_t id = 0; id < TARN_LAYER_COUNT; id++) {
-        const struct tarn_layer *layer = layer_at(id);
+        const struct tarn_layer *layer = tarn_layer_at(id);
         if (layer->busy && layer->busy())
             return true;
     }
@@ -92,8 +92,8 @@ size_t tarn_shutdown(void)
     size_t left = 0;
     atomic_store_explicit(&tarn_in_shutdown, true, memory_order_relaxed);
     for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (layer_at(id)->shutdown)
-            left += layer_at(id)->shutdown();
+        if (tarn_layer_at(id)->shutdown)
+            left += tarn_layer_at(id)->shutdown();
     atomic_store_explicit(&tarn_in_shutdown, false, memory_order_relaxed);
     left += tarn_loans();
     if (left)

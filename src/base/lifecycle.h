@@ -20,10 +20,11 @@ enum tarn_layer_id {
 // Any hook may be NULL.
 struct tarn_layer {
     enum tarn_layer_id id;
-    void (*thread_exit)(void); // No lock held.
-    void (*fork_child)(void);  // Control lock held; this is the only thread.
-    bool (*busy)(void);        // Whether this thread is where a shutdown must be refused.
-    size_t (*shutdown)(void);  // No lock held. Returns how many things it had to leave.
+    void (*thread_exit)(void);        // No lock held.
+    void (*fork_child)(void);         // Control lock held; this is the only thread.
+    bool (*busy)(void);               // Whether this thread is where a shutdown must be refused.
+    size_t (*shutdown)(void);         // No lock held. Returns how many things it had to leave.
+    const struct tarn_survey *survey; // How a snapshot sees its tasks.
 };
 
 // The control lock.
@@ -32,6 +33,9 @@ void tarn_unlock(void);
 
 // Registers `layer`, and keeps the library loaded until shutdown. No lock held.
 void tarn_layer_start(const struct tarn_layer *layer);
+
+// The layer that has registered as `id`, or else one without hooks.
+const struct tarn_layer *tarn_layer_at(size_t id);
 
 // Has the layers' thread_exit hooks run for this thread. False if it is already exiting, or the
 // system is out of keys or memory. Control lock held.

@@ -28,6 +28,8 @@ struct tarn_os_thread {
 int tarn_os_thread_start(struct tarn_os_thread *thread);
 void tarn_os_thread_join(struct tarn_os_thread *thread);
 size_t tarn_os_processors(void);
+// The number that debuggers and top give this thread.
+uint64_t tarn_os_thread_id(void);
 
 // Sleeps while `*word == expected`, for at most `ns`. May return early.
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns);

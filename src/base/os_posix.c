@@ -122,6 +122,11 @@ size_t tarn_os_processors(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
 }
 
+uint64_t tarn_os_thread_id(void)
+{
+    return (uint64_t)syscall(SYS_gettid);
+}
+
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns)
 {
     // SYS_futex takes longs, whatever the width of time_t. A day fits, and callers loop.

@@ -267,8 +267,16 @@ static bool combinator_needs_tick(tarn_core *core, unsigned depth)
     return needs;
 }
 
-static const struct tarn_impl_ops combinator_ops = {
-    .cancel = cancel_combinator, .notify = notify_combinator, .needs_tick = combinator_needs_tick};
+static const char *const rule_names[] = {[ALL] = "when_all",
+                                         [RACE] = "race",
+                                         [ANY] = "when_any",
+                                         [TIMEOUT] = "timeout",
+                                         [SHIELD] = "shield"};
+
+static const struct tarn_impl_ops combinator_ops = {.cancel = cancel_combinator,
+                                                    .notify = notify_combinator,
+                                                    .needs_tick = combinator_needs_tick,
+                                                    .mode_names = rule_names};
 
 TARN_KIND(combinator, struct combinator, "combinator", &combinator_ops);
 
@@ -281,6 +289,7 @@ static struct combinator *prepare(const struct request *request, const tarn_task
     size_t n = request->n;
     combinator->request = *request;
     combinator->expired = false;
+    TARN_SHOW(combinator->core.mode, (uint8_t)request->rule);
     tarn_task *inputs = n <= 2 ? combinator->few : tarn_array_rent(n * sizeof *inputs);
     combinator->inputs = inputs;
     size_t ready = 0;

@@ -63,7 +63,12 @@ struct tarn_impl_ops {
     bool (*is_orphan)(const tarn_core *core);
     // Its home is set before it opens, and only that loop finishes it.
     bool bound;
+    // For snapshots: a name for each value of `mode`, to show in place of the kind's.
+    const char *const *mode_names;
 };
+
+// Writes a field that a snapshot may be reading, as survey.c lists them. Relaxed: it is only shown.
+#define TARN_SHOW(field, value) TARN_STORE_RELAXED_(&(field), value)
 
 // Defines a kind, `id##_kind`, whose objects start with a tarn_core, and `id##_new()`, which
 // returns an idle one with its slot, or NULL.

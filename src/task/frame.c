@@ -109,14 +109,19 @@ static inline bool passes_cancels(const frame_t *frame)
     return (frame->flags.state & TARN_FRAME_CANCELLED) && !frame->flags.shielded;
 }
 
+static inline void set_state(frame_t *frame, unsigned state)
+{
+    TARN_SHOW(frame->flags.state, (uint8_t)state);
+}
+
 static inline tarn_task suspend(frame_t *frame, int point, unsigned state)
 {
     unsigned before = frame->flags.state;
-    frame->point = point;
-    frame->flags.state = (uint8_t)((before & TARN_FRAME_CANCELLED) | TARN_FRAME_OPEN | state);
+    TARN_SHOW(frame->point, point);
+    set_state(frame, (before & TARN_FRAME_CANCELLED) | TARN_FRAME_OPEN | state);
     if (before & TARN_FRAME_OPEN)
         return tarn_task_named(frame->core.id);
-    frame->core.home = tarn_impl_thread.waiter;
+    TARN_SHOW(frame->core.home, tarn_impl_thread.waiter);
     return tarn_core_open(&frame->core);
 }
 
@@ -132,7 +137,7 @@ static inline tarn_task suspend_on(frame_t *frame, tarn_loop *loop, tarn_core *a
 static inline tarn_task park(frame_t *frame, tarn_loop *loop, enum tarn_clock_id clock,
                              uint64_t count, int point)
 {
-    frame->core.mode = (uint8_t)clock;
+    TARN_SHOW(frame->core.mode, (uint8_t)clock);
     tarn_task task = suspend(frame, point, clock == TARN_TICKS ? TARN_FRAME_TICKING : 0);
     tarn_impl_frame_park(frame, &loop->clocks[clock].parked, count, point);
     loop->waiters++;
@@ -218,7 +223,7 @@ tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
 // Notes that a frame has left its clock.
 static inline void unpark(tarn_loop *loop, frame_t *frame)
 {
-    frame->flags.state &= (uint8_t) ~(TARN_FRAME_PARKED | TARN_FRAME_ODD);
+    set_state(frame, frame->flags.state & ~(unsigned)(TARN_FRAME_PARKED | TARN_FRAME_ODD));
     frame->place.awaited.task = 0;
     loop->waiters--;
 }
@@ -226,7 +231,7 @@ static inline void unpark(tarn_loop *loop, frame_t *frame)
 static void cancel_frame(tarn_core *core)
 {
     frame_t *frame = frame_of(core);
-    frame->flags.state |= TARN_FRAME_CANCELLED;
+    set_state(frame, frame->flags.state | TARN_FRAME_CANCELLED);
     if (frame->flags.shielded)
         return;
     if (!(frame->flags.state & TARN_FRAME_PARKED)) {

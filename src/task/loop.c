@@ -2,11 +2,13 @@
 #include "task/loop.h"
 
 #include "base/lifecycle.h"
+#include "base/os.h"
 #include "task/autotrim.h"
 #include "task/close.h"
 #include "task/frame.h"
 #include "task/moment.h"
 #include "task/ready.h"
+#include "task/survey.h"
 #include "task/timer.h"
 
 // Under the control lock.
@@ -76,7 +78,7 @@ tarn_loop *tarn_loop_make(void)
         return NULL;
 
     loop->closed = false;
-    loop->turning = false;
+    TARN_SHOW(loop->turning, false);
     loop->yielded = 0;
     loop->promised = TARN_FOREVER;
     loop->moment_head = tarn_moment_head(loop->core.id);
@@ -86,10 +88,16 @@ tarn_loop *tarn_loop_make(void)
     tarn_impl_thread.waiters = &loop->waiters;
     tarn_lock();
     loop->thread = &tarn_impl_thread;
+    loop->thread_id = tarn_os_thread_id();
     tarn_impl_thread.loop = loop;
     tarn_impl_thread.waiter = (uint32_t)loop->core.id;
     tarn_unlock();
     return loop;
+}
+
+tarn_loop *tarn_loop_newest(void)
+{
+    return newest_loop;
 }
 
 int tarn_loop_refusal(void)
@@ -157,6 +165,8 @@ static void loop_thread_exit(void)
 static void loops_after_fork(void)
 {
     tarn_trim_abandon();
+    if (tarn_impl_thread.loop)
+        tarn_impl_thread.loop->thread_id = tarn_os_thread_id();
     for (tarn_loop *loop = newest_loop; loop; loop = loop->older) {
         if (loop->thread && loop->thread != &tarn_impl_thread) {
             disown(loop);
@@ -205,6 +215,7 @@ void tarn_tasks_start(void)
         .fork_child = loops_after_fork,
         .busy = inside_task,
         .shutdown = tarn_tasks_shutdown,
+        .survey = &tarn_task_survey,
     };
     tarn_layer_start(&below_pools);
     tarn_layer_start(&above_pools);

@@ -57,6 +57,7 @@ struct tarn_impl_loop {
 
     // Under the control lock.
     struct tarn_impl_thread *thread; // NULL once it has exited.
+    uint64_t thread_id;              // The system's.
     tarn_loop *older;                // All loops,
     tarn_loop *next_vacant;          // and those that are free.
     bool vacant;
@@ -85,6 +86,9 @@ static inline tarn_loop *tarn_loop_get(void)
 
 int tarn_loop_refusal(void);
 
+// The first of all loops, by `older`. Control lock held.
+tarn_loop *tarn_loop_newest(void);
+
 // The loop that has, or had, this slot or id.
 static inline tarn_loop *tarn_loop_at(uint64_t id)
 {
@@ -107,8 +111,8 @@ static inline void tarn_loop_expect(tarn_loop *loop, tarn_core *core, tarn_impl_
                                     void *ctx, bool wakes_frame)
 {
     core->continuation = fn;
-    core->ctx = ctx;
-    core->wakes_frame = wakes_frame;
+    TARN_SHOW(core->ctx, ctx);
+    TARN_SHOW(core->wakes_frame, wakes_frame);
     loop->waiters++;
 }
 

@@ -31,7 +31,7 @@ static void anchor(tarn_loop *loop, int64_t before, int64_t after)
 
 void tarn_loop_reset_time(tarn_loop *loop)
 {
-    loop->now = NULL;
+    TARN_SHOW(loop->now, NULL);
     loop->scale = 1;
     loop->game_anchor = 0;
     loop->real_anchor = tarn_loop_now(loop);
@@ -45,7 +45,7 @@ int tarn_set_clock(int64_t (*now)(void *ctx), void *ctx)
     if (!loop)
         return tarn_loop_refusal();
     int64_t before = tarn_loop_now(loop);
-    loop->now = now;
+    TARN_SHOW(loop->now, now);
     loop->now_ctx = ctx;
     int64_t after = tarn_loop_now(loop);
     anchor(loop, before, after);

@@ -3,25 +3,17 @@
 #include "base/arith.h"
 #include "task/ready.h"
 
-struct timer {
-    tarn_core core;    // `mode` is its clock.
-    uint32_t position; // In that clock's heap.
-    int64_t deadline;
-    bool (*holds)(void *ctx); // For tarn_until; else NULL.
-    void *ctx;
-};
-
-static struct timer *timer_of(tarn_core *core)
+static struct tarn_timer *timer_of(tarn_core *core)
 {
-    return (struct timer *)(void *)core;
+    return (struct tarn_timer *)(void *)core;
 }
 
-static struct timer *earliest_timer(const struct tarn_clock *clock)
+static struct tarn_timer *earliest_timer(const struct tarn_clock *clock)
 {
-    return TARN_CONTAINER(clock->timers.entries[0].position, struct timer, position);
+    return TARN_CONTAINER(clock->timers.entries[0].position, struct tarn_timer, position);
 }
 
-static void end_timer(struct tarn_clock *clock, struct timer *timer, int error)
+static void end_timer(struct tarn_clock *clock, struct tarn_timer *timer, int error)
 {
     tarn_heap_remove(&clock->timers, &timer->position);
     tarn_finish(&timer->core, (tarn_result){.error = error});
@@ -34,7 +26,7 @@ static void cancel_timer(tarn_core *core)
         end_timer(&tarn_loop_at(core->home)->clocks[core->mode], timer_of(core), TARN_CANCELLED);
 }
 
-static bool arm(tarn_loop *loop, struct timer *timer)
+static bool arm(tarn_loop *loop, struct tarn_timer *timer)
 {
     if (!tarn_heap_add(&loop->clocks[timer->core.mode].timers, &timer->position, timer->deadline))
         return false;
@@ -46,7 +38,7 @@ static bool arm(tarn_loop *loop, struct timer *timer)
 // Only a moment's timer comes from another thread.
 static void arm_on_arrival(tarn_core *core, tarn_loop *loop)
 {
-    struct timer *timer = timer_of(core);
+    struct tarn_timer *timer = timer_of(core);
     if (tarn_clock_count(&loop->clocks[core->mode]) >= timer->deadline)
         tarn_finish(core, tarn_ok());
     else if (loop->closed)
@@ -63,21 +55,21 @@ static bool timer_needs_tick(tarn_core *core, unsigned depth)
     return core->mode != TARN_POLLS && core->mode != TARN_REAL_TIME;
 }
 
-static const struct tarn_impl_ops timer_ops = {
+const struct tarn_impl_ops tarn_timer_ops = {
     .cancel = cancel_timer, .visit = arm_on_arrival, .needs_tick = timer_needs_tick, .bound = true};
 
-TARN_KIND(timer, struct timer, "timer", &timer_ops);
+TARN_KIND(timer, struct tarn_timer, "timer", &tarn_timer_ops);
 
 static tarn_task start_timer(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
                              int64_t deadline, bool (*holds)(void *ctx), void *ctx)
 {
-    struct timer *timer = timer_new();
+    struct tarn_timer *timer = timer_new();
     if (!timer)
         return tarn_task_failed(TARN_NO_MEMORY);
-    timer->core.home = home;
-    timer->core.mode = (uint8_t)clock;
+    TARN_SHOW(timer->core.home, home);
+    TARN_SHOW(timer->core.mode, (uint8_t)clock);
     timer->position = TARN_NOT_IN_HEAP;
-    timer->deadline = deadline;
+    TARN_SHOW(timer->deadline, deadline);
     timer->holds = holds;
     timer->ctx = ctx;
     if (home == tarn_impl_thread.waiter) {
@@ -110,7 +102,7 @@ bool tarn_timer_discard(tarn_task timer, uint32_t waiter)
 }
 
 // Tests a tarn_until. False if it has to wait on, or the test itself has cancelled it.
-static bool test_condition(struct tarn_clock *clock, struct timer *timer, int64_t now)
+static bool test_condition(struct tarn_clock *clock, struct tarn_timer *timer, int64_t now)
 {
     uint64_t id = timer->core.id;
     tarn_heap_postpone(&clock->timers, &timer->position, now + 1);
@@ -123,7 +115,7 @@ void tarn_timers_run(struct tarn_clock *clock, int64_t now)
     uint64_t later = clock->timers.arrivals;
     while (clock->timers.count && tarn_heap_earliest(&clock->timers) <= now &&
            clock->timers.entries[0].arrival < later) {
-        struct timer *timer = earliest_timer(clock);
+        struct tarn_timer *timer = earliest_timer(clock);
         if (!timer->holds || test_condition(clock, timer, now))
             end_timer(clock, timer, 0);
         tarn_ready_run();

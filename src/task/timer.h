@@ -4,6 +4,16 @@
 
 #include "task/loop.h"
 
+struct tarn_timer {
+    tarn_core core;    // `mode` is its clock.
+    uint32_t position; // In that clock's heap.
+    int64_t deadline;
+    bool (*holds)(void *ctx); // For tarn_until; else NULL.
+    void *ctx;
+};
+
+extern const struct tarn_impl_ops tarn_timer_ops;
+
 // A pooled task, or TARN_NO_MEMORY. The loop, whose slot is `home`, may be another thread's.
 tarn_task tarn_timer_start(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
                            int64_t deadline);

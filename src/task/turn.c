@@ -41,7 +41,7 @@ static int64_t next_deadline(tarn_loop *loop)
 static int64_t run_turn(tarn_loop *loop, bool tick)
 {
     tarn_impl_enter();
-    loop->turning = true;
+    TARN_SHOW(loop->turning, true);
     // The counts move first, so that a wait which begins anywhere in this turn is for a later one.
     struct tarn_list polled;
     struct tarn_list ticked;
@@ -64,7 +64,7 @@ static int64_t run_turn(tarn_loop *loop, bool tick)
     }
     int64_t trim_due = tarn_trim_if_due(loop, now, tick);
     tarn_impl_leave();
-    loop->turning = false;
+    TARN_SHOW(loop->turning, false);
     return tarn_sooner(next_deadline(loop), trim_due);
 }
 

@@ -19,6 +19,12 @@ struct tarn_impl_function {
     const char *file;
 };
 
+struct tarn_impl_frame_flags {
+    uint16_t ignored_cancels;
+    uint8_t state;
+    bool shielded; // It has reached TARN_FINALLY.
+};
+
 struct tarn_impl_frame {
     struct tarn_impl_core core; // While it is parked, `result` holds the outcome so far.
     union {
@@ -29,11 +35,10 @@ struct tarn_impl_frame {
         struct tarn_list link;
     } place;   // What it waits for: see TARN_FRAME_PARKED.
     int point; // Where to resume.
-    struct tarn_impl_frame_flags {
-        uint16_t ignored_cancels;
-        uint8_t state;
-        bool shielded; // It has reached TARN_FINALLY.
-    } flags;
+    union {
+        struct tarn_impl_frame_flags flags;
+        uint32_t all_flags;
+    };
 };
 
 // In flags.state.
@@ -72,9 +77,10 @@ TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn
                                       uint64_t count, int point)
 {
     tarn_list_append(clock, &frame->place.link);
-    frame->point = point;
-    frame->flags.state =
-        (uint8_t)(frame->flags.state | TARN_FRAME_PARKED | count % 2 * TARN_FRAME_ODD);
+    // Atomic for the sake of snapshots.
+    TARN_STORE_RELAXED_(&frame->point, point);
+    TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(frame->flags.state | TARN_FRAME_PARKED |
+                                                       count % 2 * TARN_FRAME_ODD));
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
@@ -205,7 +211,7 @@ TARN_EXTERN_C_END
             return tarn_step_;                                                             \
         }                                                                                  \
         tarn_frame_ = TARN_CAST_LIKE_(tarn_frame_, tarn_memory_);                          \
-        memset(&tarn_frame_->base.flags, 0, sizeof tarn_frame_->base.flags);               \
+        TARN_STORE_RELAXED_(&tarn_frame_->base.all_flags, 0);                              \
         memset((char *)tarn_memory_ + TARN_LOCALS_AT_, 0,                                  \
                offsetof(struct tarn_locals_, tarn_end_));                                  \
     }                                                                                      \
