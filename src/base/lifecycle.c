@@ -59,13 +59,16 @@ void tarn_layer_start(const struct tarn_layer *layer)
     void *hold = tarn_os_module_hold(layers);
     tarn_lock();
     atomic_store_explicit(&layers[layer->id], layer, memory_order_relaxed);
-    if (!own_module.taken) {
+    bool first = !own_module.taken;
+    if (first) {
         own_module.taken = true;
         own_module.hold = hold;
         hold = NULL;
     }
     tarn_unlock();
     tarn_os_module_drop(hold);
+    if (first)
+        tarn_first_use();
 }
 
 bool tarn_thread_watch(void)

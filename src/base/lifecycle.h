@@ -14,6 +14,7 @@ enum tarn_layer_id {
     TARN_LAYER_QUEUES,
     TARN_LAYER_WORKERS,
     TARN_LAYER_TRIMMER,
+    TARN_LAYER_TRACKER, // Last, so that it stops before anything that it reads is freed.
     TARN_LAYER_COUNT
 };
 
@@ -33,6 +34,11 @@ void tarn_unlock(void);
 
 // Registers `layer`, and keeps the library loaded until shutdown. No lock held.
 void tarn_layer_start(const struct tarn_layer *layer);
+
+// The one call from a layer to a later one. It runs, with no lock held, when the first layer
+// registers, and again after a shutdown that left nothing. src/inspect/tracker.c defines it, so
+// that even a static link that never names the tracker obeys TARN_TRACKER.
+void tarn_first_use(void);
 
 // The layer that has registered as `id`, or else one without hooks.
 const struct tarn_layer *tarn_layer_at(size_t id);

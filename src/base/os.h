@@ -30,6 +30,10 @@ void tarn_os_thread_join(struct tarn_os_thread *thread);
 size_t tarn_os_processors(void);
 // The number that debuggers and top give this thread.
 uint64_t tarn_os_thread_id(void);
+// The name of this process's thread with that id, or "".
+void tarn_os_thread_name(uint64_t id, char *name, size_t size);
+uint64_t tarn_os_process_id(void);
+const char *tarn_os_program_name(void);
 
 // Sleeps while `*word == expected`, for at most `ns`. May return early.
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns);

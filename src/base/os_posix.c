@@ -6,9 +6,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -125,6 +127,27 @@ size_t tarn_os_processors(void)
 uint64_t tarn_os_thread_id(void)
 {
     return (uint64_t)syscall(SYS_gettid);
+}
+
+void tarn_os_thread_name(uint64_t id, char *name, size_t size)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/self/task/%llu/comm", (unsigned long long)id);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, name, size);
+    name[length > 0 ? length - 1 : 0] = '\0'; // Over its newline.
+    if (fd >= 0)
+        close(fd);
+}
+
+uint64_t tarn_os_process_id(void)
+{
+    return (uint64_t)getpid();
+}
+
+const char *tarn_os_program_name(void)
+{
+    return program_invocation_short_name ? program_invocation_short_name : "";
 }
 
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns)

@@ -1,9 +1,12 @@
+#include "base/settings.h"
+
 #include "base/lifecycle.h"
 #include "base/parse.h"
 #include "base/report.h"
 #include "base/text.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,6 +104,46 @@ static bool parse_field(tarn_settings *settings, const struct setting *setting, 
     default:
         return tarn_parse_count(text, field);
     }
+}
+
+static void show_duration(int64_t ns, char *text)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; unit < 3 && ns % 1000 == 0; unit++)
+        ns /= 1000;
+    (void)snprintf(text, TARN_SETTING_TEXT, "%" PRId64 "%s", ns, units[unit]);
+}
+
+// Not with %g, whose point depends on the locale.
+static void show_ratio(double ratio, char *text)
+{
+    unsigned millionths = (unsigned)(ratio * 1e6 + 0.5);
+    int end =
+        snprintf(text, TARN_SETTING_TEXT, "%u.%06u", millionths / 1000000, millionths % 1000000);
+    while (text[end - 1] == '0' && text[end - 2] != '.')
+        text[--end] = '\0';
+}
+
+const char *tarn_setting_show(const tarn_settings *settings, size_t index, char *text)
+{
+    if (index >= KNOWN)
+        return NULL;
+    const void *field = (const char *)settings + known[index].offset;
+    switch (known[index].form) {
+    case RATIO:
+        show_ratio(*(const double *)field, text);
+        break;
+    case DURATION:
+        show_duration(*(const int64_t *)field, text);
+        break;
+    case SWITCH:
+        (void)snprintf(text, TARN_SETTING_TEXT, "%s", *(const bool *)field ? "on" : "off");
+        break;
+    default:
+        (void)snprintf(text, TARN_SETTING_TEXT, "%zu", *(const size_t *)field);
+    }
+    return known[index].name;
 }
 
 // Control lock held.

@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,8 +23,7 @@ size_t tarn_utf8_decode(const char *text, uint32_t *character)
     return *character < least[length] || *character > 0x10FFFF || surrogate ? 0 : length;
 }
 
-// Those that move a terminal's cursor, start an escape, or reorder the rest of the line.
-static bool is_control(uint32_t c)
+bool tarn_is_control(uint32_t c)
 {
     return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
            (c >= 0x2066 && c <= 0x2069);
@@ -38,7 +36,7 @@ const char *tarn_printable(char *out, size_t size, const char *text)
     while (*text && used + ESCAPE_LENGTH + sizeof "..." <= size) {
         uint32_t character;
         size_t length = tarn_utf8_decode(text, &character);
-        if (length && !is_control(character)) {
+        if (length && !tarn_is_control(character)) {
             memcpy(out + used, text, length);
             used += length;
             text += length;
