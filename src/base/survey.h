@@ -11,7 +11,8 @@ enum { TARN_SURVEY_BATCH = 128, TARN_SURVEY_SLOTS = 1 << 25 };
 struct tarn_task_sighting {
     uint64_t id;       // Its low half is a slot.
     uintptr_t address; // Of its object,
-    uintptr_t awaiter; // and of its waiter's, or 0. These two are only for comparing.
+    uintptr_t awaiter; // of its waiter's or its group,
+    uintptr_t source;  // and of the group or shared task that it awaits. Only compared; may be 0.
     const char *name;
     const char *file;       // NULL unless it is an async function.
     const char *clock;      // What it is parked on, or NULL.

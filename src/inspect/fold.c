@@ -26,6 +26,12 @@ struct task {
     uint32_t child; // One that it awaits; or, on a climb, the one that the climb came from.
 };
 
+// A group or shared task. Its tasks go under the first that was seen to await it.
+struct source {
+    uintptr_t key;
+    uint32_t awaiter;
+};
+
 // In place of a level.
 #define UNFOLDED TARN_ABSENT
 #define CLIMBED (TARN_ABSENT - 1)
@@ -44,14 +50,24 @@ struct level {
 struct tarn_fold tarn_fold_empty(void)
 {
     return (struct tarn_fold){TARN_SET_OF(struct site), TARN_SET_OF(struct task),
-                              TARN_SET_OF(struct level)};
+                              TARN_SET_OF(struct source), TARN_SET_OF(struct level)};
 }
 
 void tarn_fold_free(struct tarn_fold *fold)
 {
     tarn_set_free(&fold->sites);
     tarn_set_free(&fold->tasks);
+    tarn_set_free(&fold->sources);
     tarn_set_free(&fold->levels);
+}
+
+static bool add_source(struct tarn_fold *fold, uintptr_t address, uint32_t awaiter)
+{
+    uint32_t known = fold->sources.count;
+    uint32_t index = tarn_set_add(&fold->sources, &address);
+    if (index == known)
+        ((struct source *)tarn_set_at(&fold->sources, index))->awaiter = awaiter;
+    return index != TARN_ABSENT;
 }
 
 bool tarn_fold_add(struct tarn_fold *fold, const struct tarn_task_sighting *task, uint64_t thread,
@@ -65,7 +81,7 @@ bool tarn_fold_add(struct tarn_fold *fold, const struct tarn_task_sighting *task
         return false;
     *(struct task *)tarn_set_at(&fold->tasks, index) = (struct task){
         task->address, task->awaiter, {task->id, age, UNFOLDED, TARN_NO_PARENT}, site, TARN_ABSENT};
-    return true;
+    return !task->source || add_source(fold, task->source, index);
 }
 
 static const struct site *site_of(const struct tarn_fold *fold, const struct task *task)
@@ -73,11 +89,18 @@ static const struct site *site_of(const struct tarn_fold *fold, const struct tas
     return tarn_set_at(&fold->sites, task->site);
 }
 
+static uint32_t task_at(const struct tarn_fold *fold, uintptr_t address)
+{
+    uint32_t source = tarn_set_find(&fold->sources, &address);
+    return source == TARN_ABSENT ? tarn_set_find(&fold->tasks, &address)
+                                 : ((struct source *)tarn_set_at(&fold->sources, source))->awaiter;
+}
+
 static void link_parents(struct tarn_fold *fold)
 {
     struct task *tasks = fold->tasks.items;
     for (uint32_t i = 0; i < fold->tasks.count; i++) {
-        uint32_t parent = tarn_set_find(&fold->tasks, &tasks[i].awaiter);
+        uint32_t parent = task_at(fold, tasks[i].awaiter);
         if (parent == TARN_ABSENT)
             continue;
         // A function awaits one thing: it has moved on since the other was sighted.

@@ -6,7 +6,7 @@
 #include "inspect/set.h"
 
 struct tarn_fold {
-    struct tarn_set sites, tasks, levels;
+    struct tarn_set sites, tasks, sources, levels;
 };
 
 struct tarn_fold tarn_fold_empty(void);

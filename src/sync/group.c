@@ -217,11 +217,14 @@ static bool taker_needs_tick(tarn_core *core, unsigned depth)
 }
 
 static const struct tarn_impl_ops group_ops = {.visit = end_group};
-static const struct tarn_impl_ops member_ops = {.notify = notify_member};
+static const struct tarn_impl_ops member_ops = {.notify = notify_member,
+                                                .owner_at = offsetof(struct member, group)};
 static const struct tarn_impl_ops joiner_ops = {.cancel = tarn_waiter_cancel,
-                                                .needs_tick = joiner_needs_tick};
+                                                .needs_tick = joiner_needs_tick,
+                                                .owner_at = offsetof(struct tarn_waiter, owner)};
 static const struct tarn_impl_ops taker_ops = {.cancel = tarn_waiter_cancel,
-                                               .needs_tick = taker_needs_tick};
+                                               .needs_tick = taker_needs_tick,
+                                               .owner_at = offsetof(struct tarn_waiter, owner)};
 
 TARN_KIND(group, tarn_group, "group", &group_ops);
 TARN_KIND(member, struct member, "group member", &member_ops);
@@ -280,7 +283,7 @@ int tarn_group_add(tarn_group *group, tarn_task task, void *tag)
     int error = TARN_NO_MEMORY;
     if (tarn_task_embody(&task)) {
         tarn_list_init(&member->link);
-        member->group = group;
+        TARN_SHOW(member->group, group);
         member->task = task.body_;
         member->tag = tag;
         tarn_impl_enter();

@@ -65,6 +65,9 @@ struct tarn_impl_ops {
     bool bound;
     // For snapshots: a name for each value of `mode`, to show in place of the kind's.
     const char *const *mode_names;
+    // Likewise, the offset of a pointer to the group or shared task that stands between this and
+    // the tasks that it awaits, or, for a waiter, those that await it.
+    size_t owner_at;
 };
 
 // Writes a field that a snapshot may be reading, as survey.c lists them. Relaxed: it is only shown.

@@ -33,7 +33,7 @@ tarn_task tarn_queue_join(struct tarn_list *queue, const void *owner, struct tar
                           tarn_value value)
 {
     waiter->queued = true;
-    waiter->owner = owner;
+    TARN_SHOW(waiter->owner, owner);
     waiter->value = value;
     tarn_list_append(queue, &waiter->link);
     return tarn_core_open(&waiter->core);

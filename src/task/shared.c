@@ -62,7 +62,9 @@ static bool shared_waiter_needs_tick(tarn_core *core, unsigned depth)
 
 static const struct tarn_impl_ops shared_ops = {.notify = notify_shared};
 static const struct tarn_impl_ops shared_waiter_ops = {.cancel = tarn_waiter_cancel,
-                                                       .needs_tick = shared_waiter_needs_tick};
+                                                       .needs_tick = shared_waiter_needs_tick,
+                                                       .owner_at =
+                                                           offsetof(struct tarn_waiter, owner)};
 
 TARN_KIND(shared, tarn_shared, "shared task", &shared_ops);
 TARN_KIND(shared_waiter, struct tarn_waiter, "shared wait", &shared_waiter_ops);

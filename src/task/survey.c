@@ -5,7 +5,7 @@
 // with its kind, and so does that task's waiter. It may be reused meanwhile, so every other field
 // that is read here is written with TARN_SHOW:
 //
-//   any task            ctx, wakes_frame; mode, if its kind has mode_names
+//   any task            ctx, wakes_frame; mode or its owner, if its kind's ops say so
 //   frames and timers   home, mode; a frame's point and flags.state; a timer's deadline
 //   loops               turning, now
 #include "task/survey.h"
@@ -50,6 +50,13 @@ MAY_READ_IDLE static void see_timer(struct tarn_task_sighting *seen, const struc
         seen->due = TARN_LOAD_RELAXED_(&timer->deadline) < now;
 }
 
+MAY_READ_IDLE static uintptr_t owner_of(const tarn_core *core)
+{
+    size_t offset = core->kind->ops->owner_at;
+    const void *field = (const char *)core + offset;
+    return offset ? (uintptr_t)TARN_LOAD_RELAXED_((const void *const *)field) : 0;
+}
+
 MAY_READ_IDLE static void see_waiter(struct tarn_task_sighting *seen, const tarn_core *core,
                                      uint32_t slot)
 {
@@ -61,7 +68,7 @@ MAY_READ_IDLE static void see_waiter(struct tarn_task_sighting *seen, const tarn
     const tarn_loop *any_loop = tarn_loop_newest();
     if (!any_loop || waiter->kind != any_loop->core.kind) {
         seen->awaited_by = waiter->kind->declared.name;
-        seen->awaiter = (uintptr_t)waiter;
+        seen->awaiter = waiter->kind->ops->owner_at ? owner_of(waiter) : (uintptr_t)waiter;
         return;
     }
     seen->wakes_function = TARN_LOAD_RELAXED_(&core->wakes_frame);
@@ -91,6 +98,7 @@ MAY_READ_IDLE static bool see_task(struct tarn_task_sighting *seen, uint32_t ind
     *seen = (struct tarn_task_sighting){
         .id = (state & TARN_GENERATION) | index,
         .address = (uintptr_t)core,
+        .source = owner_of(core),
         .name = ops->mode_names ? ops->mode_names[TARN_LOAD_RELAXED_(&core->mode)]
                                 : core->kind->declared.name,
         .state = state_of(state),
