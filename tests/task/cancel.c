@@ -174,7 +174,7 @@ static TARN_ASYNC(watches, (gate *, running))
 
 typedef struct {
     gate running;
-    tarn_task task = {0};
+    tarn_task task;
 } watched;
 
 static void cancel_once_running(void *ctx)
