@@ -91,6 +91,7 @@ bench_subject(reuse-create reuse/reuse.c LINK ${reused})
 bench_subject(reuse-thread-local reuse/reuse.c LINK ${reused} DEFINE REUSE_THREAD_LOCAL)
 bench_subject(reuse-tarn reuse/reuse.c LINK ${reused} DEFINE REUSE_POOLED)
 
+bench_subject(task-tarn task/tarn.c LINK tarn::tarn)
 bench_subject(task-bare task/bare.cpp LINK mimalloc)
 # Asio 1.22 does not see that clang has coroutines.
 bench_subject(task-asio task/asio.cpp DEFINE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)

@@ -6,6 +6,7 @@ enum {
     BULK = 1 << 2,
     BARE = 1 << 3,
     GO = 1 << 4,
+    UV = 1 << 5,
 };
 
 // clang-format off
@@ -70,8 +71,9 @@ static const suite task = {
     {
         {"bare", .peer_of = BARE},
         {.name = "asio"},
-        {.name = "libuv"},
+        {"libuv", .peer_of = UV},
         {"go", .peer_of = GO},
+        {"tarn", .against = BARE},
     },
     {
         {"promise", "promise", "create a promise, attach a callback and complete it", .target = 1.2},
@@ -89,6 +91,8 @@ static const suite task = {
          .parameters = {{"count", 1000000}}},
         {"jobs", "jobs", "one of `count` empty jobs, to the workers and back", 3,
          .parameters = {{"count", 100000}, {"workers", 2}}, .against = GO},
+        {"timer", "timer", "arm and cancel a timer among `count`", 2,
+         .parameters = {{"count", 1000000}}, .against = UV},
         {"parked", "parked", "the memory of one of `count` parked tasks, with its promise",
          .parameters = {{"count", 1000000}}, .at_most = 160, .unit = "bytes"},
     },

@@ -1,5 +1,6 @@
-// Jobs on libuv's thread pool.
+// Jobs on libuv's thread pool, and its timers.
 #include "harness.h"
+#include "timers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,8 +47,37 @@ static void jobs(void)
     bench_time(jobs_loop_placed, count);
 }
 
+static uv_timer_t *timers;
+
+static void fired(uv_timer_t *handle)
+{
+    bench_fail("timer %p fired", (void *)handle);
+}
+
+BENCH_INLINE void timer_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        uv_timer_t *handle = &timers[draw_timer(count)];
+        uv_timer_stop(handle);
+        uv_timer_start(handle, fired, draw_delay_ms(), 0);
+    }
+}
+BENCH_PLACE(timer_loop);
+
+static void timer(void)
+{
+    count = bench_parameter("count", MOST_TIMERS);
+    timers = bench_allocate(count, sizeof *timers);
+    for (size_t i = 0; i < count; i++) {
+        uv_timer_init(uv_default_loop(), &timers[i]);
+        uv_timer_start(&timers[i], fired, draw_delay_ms(), 0);
+    }
+    bench_time(timer_loop_placed, 1);
+}
+
 int bench_main(int argc, char **argv)
 {
-    static const bench_workload workloads[] = {{"jobs", jobs}};
+    static const bench_workload workloads[] = {{"jobs", jobs}, {"timer", timer}};
     return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
 }

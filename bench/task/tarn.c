@@ -1,0 +1,297 @@
+// The task workloads on tarn. Each checks the values that it passes.
+#include "harness.h"
+#include "timers.h"
+
+#include <tarn/tarn.h>
+
+enum { MOST_TASKS = 10000000, MOST_WORKERS = 1024, CHILDREN = 10 };
+
+#define OPAQUE __attribute__((noinline)) static
+
+static size_t count;
+static tarn_promise *promises;
+static tarn_task *tasks;
+static tarn_result *results;
+
+static void read_count(void)
+{
+    count = bench_parameter("count", MOST_TASKS);
+    promises = bench_allocate(count, sizeof *promises);
+    tasks = bench_allocate(count, sizeof *tasks);
+    results = bench_allocate(count, sizeof *results);
+}
+
+static void add_value(tarn_result result, void *sum)
+{
+    *(int64_t *)sum += result.value.i;
+}
+
+BENCH_INLINE void promise_loop(void *state, size_t rounds)
+{
+    (void)state;
+    int64_t sum = 0;
+    for (size_t i = 0; i < rounds; i++) {
+        tarn_promise promise = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_then(tarn_promise_task(promise), add_value, &sum);
+        tarn_promise_complete(promise, tarn_ok_int(1));
+    }
+    bench_expect(sum, rounds);
+}
+BENCH_PLACE(promise_loop);
+
+static void promise(void)
+{
+    bench_time(promise_loop_placed, 1);
+}
+
+OPAQUE TARN_ASYNC(identity, (int64_t, value))
+{
+    TARN_BEGIN();
+    TARN_RETURN(tarn_ok_int(value));
+    TARN_END;
+}
+
+static TARN_ASYNC(call_often, (size_t, calls))
+{
+    TARN_BEGIN(size_t i; int64_t sum;);
+    for (; self->i < calls; self->i++) {
+        TARN_TRY(identity(1));
+        self->sum += TARN_RESULT.value.i;
+    }
+    TARN_RETURN(tarn_ok_int(self->sum));
+    TARN_END;
+}
+
+BENCH_INLINE void call_loop(void *state, size_t rounds)
+{
+    (void)state;
+    bench_expect(tarn_take(call_often(rounds)).value.i, rounds);
+}
+BENCH_PLACE(call_loop);
+
+static void call(void)
+{
+    bench_time(call_loop_placed, 1);
+}
+
+OPAQUE TARN_ASYNC(relay, (tarn_promise, awaited))
+{
+    TARN_BEGIN();
+    TARN_AWAIT(tarn_promise_task(awaited));
+    TARN_RETURN(TARN_RESULT);
+    TARN_END;
+}
+
+BENCH_INLINE void await_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_promise pending = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_task waiter = relay(pending);
+        tarn_promise_complete(pending, tarn_ok_int(1));
+        bench_expect(tarn_take(waiter).value.i, 1);
+    }
+}
+BENCH_PLACE(await_loop);
+
+static void await(void)
+{
+    bench_time(await_loop_placed, 1);
+}
+
+BENCH_INLINE void make_promises(void)
+{
+    for (size_t i = 0; i < count; i++) {
+        promises[i] = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tasks[i] = tarn_promise_task(promises[i]);
+    }
+}
+
+static int64_t sum_of(const tarn_result *values, size_t n)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += values[i].value.i;
+    return sum;
+}
+
+BENCH_INLINE void all_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        make_promises();
+        tarn_task all = tarn_when_all(tasks, count, results);
+        for (size_t i = 0; i < count; i++)
+            tarn_promise_complete(promises[i], tarn_ok_int(1));
+        bench_expect(tarn_take(all).error, 0);
+        bench_expect(sum_of(results, count), count);
+    }
+}
+BENCH_PLACE(all_loop);
+
+static void all(void)
+{
+    read_count();
+    bench_time(all_loop_placed, 1);
+}
+
+BENCH_INLINE void any_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        make_promises();
+        tarn_task any = tarn_when_any(tasks, count, NULL);
+        for (size_t i = 0; i < count; i++)
+            tarn_promise_complete(promises[i], tarn_ok_int((int64_t)i + 1));
+        bench_expect(tarn_take(any).value.i, 1);
+    }
+}
+BENCH_PLACE(any_loop);
+
+static void any(void)
+{
+    read_count();
+    bench_time(any_loop_placed, 1);
+}
+
+static int64_t resumed;
+
+static TARN_ASYNC(every_tick)
+{
+    TARN_BEGIN();
+    for (;;) {
+        TARN_TRY(tarn_next_frame());
+        resumed++;
+    }
+    TARN_END;
+}
+
+BENCH_INLINE void tick_loop(void *state, size_t rounds)
+{
+    (void)state;
+    resumed = 0;
+    for (size_t i = 0; i < rounds; i++)
+        tarn_tick();
+    bench_expect(resumed, rounds * count);
+}
+BENCH_PLACE(tick_loop);
+
+static void tick(void)
+{
+    read_count();
+    for (size_t i = 0; i < count; i++)
+        tarn_forget(every_tick());
+    bench_time(tick_loop_placed, count);
+}
+
+// Counts its leaves. Every task goes through the loop's queue before it runs.
+static TARN_ASYNC(subtree, (size_t, leaves))
+{
+    TARN_BEGIN(tarn_task below[CHILDREN]; size_t i; int64_t sum;);
+    TARN_TRY(tarn_yield());
+    if (leaves <= 1)
+        TARN_RETURN(tarn_ok_int((int64_t)leaves));
+    for (size_t i = 0; i < CHILDREN; i++)
+        self->below[i] = subtree((leaves + i) / CHILDREN);
+    for (; self->i < CHILDREN; self->i++) {
+        TARN_TRY(self->below[self->i]);
+        self->sum += TARN_RESULT.value.i;
+    }
+    TARN_RETURN(tarn_ok_int(self->sum));
+    TARN_END;
+}
+
+BENCH_INLINE void tree_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--)
+        bench_expect(tarn_wait(subtree(count)).value.i, count);
+}
+BENCH_PLACE(tree_loop);
+
+static void tree(void)
+{
+    count = bench_parameter("count", MOST_TASKS);
+    // A burst this large is warm from its third round.
+    tree_loop(NULL, 2);
+    bench_time(tree_loop_placed, count);
+}
+
+static tarn_result empty_job(void *arg)
+{
+    (void)arg;
+    return tarn_ok_int(1);
+}
+
+static int64_t finished;
+
+static void count_job(tarn_result result, void *ctx)
+{
+    finished += result.value.i;
+    if (finished == (int64_t)count)
+        tarn_promise_complete(*(tarn_promise *)ctx, tarn_ok());
+}
+
+BENCH_INLINE void jobs_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_promise done = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        finished = 0;
+        for (size_t i = 0; i < count; i++)
+            tarn_then(tarn_run(empty_job, NULL), count_job, &done);
+        bench_expect(tarn_wait(tarn_promise_task(done)).error, 0);
+    }
+}
+BENCH_PLACE(jobs_loop);
+
+static void jobs(void)
+{
+    tarn_settings settings = tarn_settings_get();
+    settings.workers = bench_parameter("workers", MOST_WORKERS);
+    tarn_settings_set(&settings);
+    count = bench_parameter("count", MOST_TASKS);
+    jobs_loop(NULL, 2);
+    bench_time(jobs_loop_placed, count);
+}
+
+BENCH_INLINE void timer_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_task *timer = &tasks[draw_timer(count)];
+        tarn_cancel(*timer);
+        bench_expect(tarn_take(*timer).error == TARN_CANCELLED, 1);
+        *timer = tarn_delay((int64_t)draw_delay_ms() * TARN_MS(1));
+    }
+}
+BENCH_PLACE(timer_loop);
+
+static void timer(void)
+{
+    read_count();
+    for (size_t i = 0; i < count; i++)
+        tasks[i] = tarn_delay((int64_t)draw_delay_ms() * TARN_MS(1));
+    bench_time(timer_loop_placed, 1);
+}
+
+static void parked(void)
+{
+    read_count();
+    size_t before = bench_resident_bytes();
+    for (size_t i = 0; i < count; i++) {
+        promises[i] = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tasks[i] = relay(promises[i]);
+    }
+    bench_report((double)(bench_resident_bytes() - before) / (double)count);
+}
+
+int bench_main(int argc, char **argv)
+{
+    static const bench_workload workloads[] = {
+        {"promise", promise}, {"call", call},     {"await", await}, {"all", all},
+        {"any", any},         {"tick", tick},     {"tree", tree},   {"jobs", jobs},
+        {"timer", timer},     {"parked", parked},
+    };
+    return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
+}
