@@ -101,7 +101,7 @@ TARN_NOINLINE_ static tarn_result conclude_one(tarn_task input, uint32_t waiter,
 }
 
 // Collects an input of `waiter` if it has succeeded, and has no flag set.
-static inline bool collect_plainly(tarn_task input, uint32_t waiter, tarn_result *result)
+TARN_ALWAYS_INLINE_ bool collect_plainly(tarn_task input, uint32_t waiter, tarn_result *result)
 {
     if (TARN_UNLIKELY_(!waiter || !tarn_task_is_pooled(input)))
         return false;
@@ -110,8 +110,9 @@ static inline bool collect_plainly(tarn_task input, uint32_t waiter, tarn_result
         tarn_state_plain(input.body_, waiter) - TARN_STAGE_PENDING + TARN_STAGE_SUCCEEDED;
     if (TARN_UNLIKELY_(tarn_slot_state(slot) != plain))
         return false;
-    *result = slot->core->result;
-    tarn_core_retire(slot, slot->core);
+    tarn_core *core = slot->core;
+    *result = core->result;
+    tarn_core_retire(slot, core);
     return true;
 }
 
@@ -155,7 +156,8 @@ static tarn_result conclude_first(const struct request *request, const tarn_task
 
 static tarn_result conclude(const struct request *request, const tarn_task *inputs, uint32_t waiter)
 {
-    return (request->rule == ALL ? conclude_all : conclude_first)(request, inputs, waiter);
+    return request->rule == ALL ? conclude_all(request, inputs, waiter)
+                                : conclude_first(request, inputs, waiter);
 }
 
 static void free_inputs(struct combinator *combinator)
@@ -174,10 +176,21 @@ TARN_NOINLINE_ static void finish_combinator(struct combinator *combinator)
     tarn_finish(&combinator->core, outcome);
 }
 
+// Inputs in an array are gone once the combinator finishes, so their readers are counted. Those in
+// the object itself last as long as a reader's hold.
+static inline bool counts_readers(const struct combinator *combinator)
+{
+    return combinator->inputs != combinator->few;
+}
+
 static inline void count_down(struct combinator *combinator, uint64_t n)
 {
-    if ((atomic_fetch_sub_explicit(&combinator->tally, n, memory_order_acq_rel) &
-         (COUNT | SUBSCRIBING)) == n)
+    // If the caller has all of a count that cannot rise, nobody else will look at it again.
+    bool alone = !counts_readers(combinator) &&
+                 (atomic_load_explicit(&combinator->tally, memory_order_acquire) &
+                  (COUNT | SUBSCRIBING)) == n;
+    if (alone || (atomic_fetch_sub_explicit(&combinator->tally, n, memory_order_acq_rel) &
+                  (COUNT | SUBSCRIBING)) == n)
         finish_combinator(combinator);
 }
 
@@ -219,9 +232,9 @@ TARN_NOINLINE_ static void settle(struct combinator *combinator, uint32_t first)
 static void notify_combinator(tarn_core *core, tarn_core *input)
 {
     struct combinator *combinator = combinator_of(core);
-    uint32_t slot = (uint32_t)input->id;
     uint64_t tally = atomic_load_explicit(&combinator->tally, memory_order_acquire);
     while (!(tally >> 32)) {
+        uint32_t slot = (uint32_t)input->id;
         // The first. It leaves the losers to the subscriber, or keeps its count to see to them.
         bool early = tally & SUBSCRIBING;
         if (swap_tally(combinator, &tally, (tally | (uint64_t)slot << 32) - early)) {
@@ -236,10 +249,18 @@ static void notify_combinator(tarn_core *core, tarn_core *input)
 // Counts the caller in as a reader of `inputs`. False if they are being collected.
 static bool pin_inputs(struct combinator *combinator)
 {
+    if (!counts_readers(combinator))
+        return true;
     uint64_t tally = atomic_load_explicit(&combinator->tally, memory_order_acquire);
     while ((tally & COUNT) && !swap_tally(combinator, &tally, tally + 1))
         ;
     return tally & COUNT;
+}
+
+static void unpin_inputs(struct combinator *combinator)
+{
+    if (counts_readers(combinator))
+        count_down(combinator, 1);
 }
 
 static void cancel_combinator(tarn_core *core)
@@ -250,7 +271,7 @@ static void cancel_combinator(tarn_core *core)
         return;
     for (size_t i = 0; i < (rule == TIMEOUT ? 1 : combinator->request.n); i++)
         tarn_cancel(combinator->inputs[i]);
-    count_down(combinator, 1);
+    unpin_inputs(combinator);
 }
 
 static bool combinator_needs_tick(tarn_core *core, unsigned depth)
@@ -263,7 +284,7 @@ static bool combinator_needs_tick(tarn_core *core, unsigned depth)
     bool needs = !needs_all;
     for (size_t i = 0; i < combinator->request.n && needs != needs_all; i++)
         needs = tarn_needs_tick(combinator->inputs[i], depth);
-    count_down(combinator, 1);
+    unpin_inputs(combinator);
     return needs;
 }
 
@@ -281,7 +302,8 @@ static const struct tarn_impl_ops combinator_ops = {.cancel = cancel_combinator,
 TARN_KIND(combinator, struct combinator, "combinator", &combinator_ops);
 
 // Takes all the memory that a combinator needs, and consumes nothing. NULL if that fails.
-static struct combinator *prepare(const struct request *request, const tarn_task *tasks)
+TARN_ALWAYS_INLINE_ struct combinator *prepare(const struct request *request,
+                                               const tarn_task *tasks)
 {
     struct combinator *combinator = combinator_new();
     if (!combinator)
@@ -294,8 +316,11 @@ static struct combinator *prepare(const struct request *request, const tarn_task
     combinator->inputs = inputs;
     size_t ready = 0;
     for (; inputs && ready < n; ready++) {
-        inputs[ready] = tasks[ready];
-        if (!tarn_task_embody(&inputs[ready]))
+        // By halves, as the caller has just stored them: a wider load would stall.
+        uint64_t head = tasks[ready].head_;
+        TARN_OPAQUE_(head);
+        inputs[ready] = (tarn_task){head, tasks[ready].body_};
+        if (TARN_UNLIKELY_(head > TARN_UNFINISHED_) && !tarn_moment_embody(&inputs[ready]))
             break;
     }
     if (ready == n)
@@ -361,20 +386,34 @@ static tarn_task launch(struct combinator *combinator)
     return task;
 }
 
-static inline tarn_task combine(struct request request, const tarn_task *tasks)
+// For inputs that have all finished.
+TARN_NOINLINE_ static tarn_task conclude_now(enum rule rule, const tarn_task *tasks, size_t n,
+                                             tarn_result *results, size_t *winner)
+{
+    struct request request = {.rule = rule, .n = n, .results = results, .winner_out = winner};
+    return tarn_ready(conclude(&request, tasks, 0));
+}
+
+static inline bool has_ended(tarn_task task)
+{
+    struct tarn_slot *slot = tarn_task_slot(task);
+    return !(slot && tarn_state_pending(tarn_slot_state(slot), task.body_)) && tarn_done(task);
+}
+
+TARN_ALWAYS_INLINE_ tarn_task combine(struct request request, const tarn_task *tasks)
 {
     if (request.n && !tasks)
         return tarn_task_failed(TARN_INVALID);
     if (request.n > MOST_INPUTS)
         return tarn_task_failed(TARN_NO_MEMORY);
     size_t finished = 0;
-    while (finished < request.n && tarn_done(tasks[finished]))
+    while (finished < request.n && has_ended(tasks[finished]))
         finished++;
 
     tarn_impl_enter();
     tarn_task task;
     if (finished == request.n) {
-        task = tarn_ready(conclude(&request, tasks, 0));
+        task = conclude_now(request.rule, tasks, request.n, request.results, request.winner_out);
     } else {
         struct combinator *combinator = prepare(&request, tasks);
         task = combinator ? launch(combinator) : tarn_task_failed(TARN_NO_MEMORY);
@@ -388,7 +427,8 @@ tarn_task tarn_when_all(const tarn_task *tasks, size_t n, tarn_result *results)
     return combine((struct request){.rule = ALL, .n = n, .results = results}, tasks);
 }
 
-static tarn_task first_of(enum rule rule, const tarn_task *tasks, size_t n, size_t *winner)
+TARN_NOINLINE_ static tarn_task first_of(enum rule rule, const tarn_task *tasks, size_t n,
+                                         size_t *winner)
 {
     return n ? combine((struct request){.rule = rule, .n = n, .winner_out = winner}, tasks)
              : tarn_task_failed(TARN_INVALID);

@@ -201,6 +201,10 @@ static inline bool tarn_core_cancel_asked(const tarn_core *core)
     return tarn_slot_state(tarn_slot_at(core->id)) & TARN_CANCEL_ASKED;
 }
 
+// Promises are most of what is collected, so their cache is found without going through the kind.
+extern tarn_kind tarn_promise_kind;
+extern TARN_THREAD_LOCAL struct tarn_cache *tarn_promise_cache;
+
 // Destroys an object whose slot has reached its last generation.
 TARN_COLD void tarn_core_wear_out(tarn_core *core);
 
@@ -209,7 +213,7 @@ TARN_ALWAYS_INLINE_ void tarn_core_recycle(tarn_core *core)
 {
     if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION))
         tarn_core_wear_out(core);
-    else
+    else if (core->kind != &tarn_promise_kind || !tarn_impl_push(tarn_promise_cache, core))
         tarn_pool_put(tarn_kind_pool(core->kind), core);
 }
 

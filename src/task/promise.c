@@ -50,7 +50,8 @@ static bool promise_is_orphan(const tarn_core *core)
 static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
                                                  .is_orphan = promise_is_orphan};
 
-TARN_KIND(promise, struct promise, "promise", &promise_ops);
+tarn_kind tarn_promise_kind = {.declared.name = "promise", .ops = &promise_ops};
+TARN_THREAD_LOCAL struct tarn_cache *tarn_promise_cache = &tarn_impl_empty_cache;
 
 static inline tarn_promise open_promise(struct promise *promise, tarn_cancel_mode mode)
 {
@@ -61,7 +62,8 @@ static inline tarn_promise open_promise(struct promise *promise, tarn_cancel_mod
 
 TARN_NOINLINE_ static tarn_promise create_slow(tarn_cancel_mode mode)
 {
-    struct promise *promise = promise_new();
+    struct promise *promise = tarn_core_rent(&tarn_promise_kind, &tarn_promise_cache,
+                                             sizeof *promise, _Alignof(struct promise));
     return promise ? open_promise(promise, mode) : (tarn_promise){(uint32_t)TARN_NO_MEMORY};
 }
 
@@ -69,7 +71,7 @@ tarn_promise tarn_promise_create(tarn_cancel_mode mode)
 {
     if (TARN_UNLIKELY_(mode != TARN_CANCEL_AT_ONCE && mode != TARN_CANCEL_BY_PRODUCER))
         return (tarn_promise){(uint32_t)TARN_INVALID};
-    struct promise *promise = tarn_impl_pop(promise_cache);
+    struct promise *promise = tarn_impl_pop(tarn_promise_cache);
     return TARN_LIKELY_(promise) ? open_promise(promise, mode) : create_slow(mode);
 }
 
@@ -90,9 +92,7 @@ TARN_NOINLINE_ static bool hand_over(tarn_core *core, tarn_result result,
     thread->depth = 1;
     thread->loop->waiters--;
     core->id += TARN_GENERATION_ONE;
-    if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION ||
-                       !tarn_impl_push(promise_cache, core)))
-        tarn_core_recycle(core);
+    tarn_core_recycle(core);
     continuation(result, ctx);
     tarn_impl_leave_on(thread);
     return true;

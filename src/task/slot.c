@@ -5,6 +5,7 @@
 
 #define CHUNK_BYTES (TARN_SLOT_CHUNK * sizeof(struct tarn_slot))
 
+_Alignas(TARN_LINE) struct tarn_slot tarn_near_slots[TARN_NEAR_SLOTS];
 struct tarn_slot *_Atomic tarn_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK];
 
 // Written under the control lock, like the rest. Release: a scan may read the slots below it.
@@ -27,11 +28,9 @@ static uint32_t generation_at(uint32_t index)
 
 static bool add_chunk(uint32_t index)
 {
-    struct tarn_slot *chunk = tarn_allocate(CHUNK_BYTES, TARN_LINE);
+    struct tarn_slot *chunk = tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
     if (!chunk)
         return false;
-    for (size_t i = 0; i < TARN_SLOT_CHUNK; i++)
-        atomic_init(&chunk[i].state, (uint64_t)first_generation << 32);
     atomic_store_explicit(&tarn_slot_chunks[index / TARN_SLOT_CHUNK], chunk, memory_order_release);
     return true;
 }
@@ -43,8 +42,10 @@ static uint32_t take_slot(void)
         first_free_slot = tarn_slot_at(index)->next_free;
     } else {
         index = tarn_slot_end();
-        if (index == TARN_SLOT_LIMIT || (!tarn_slot_chunk(index) && !add_chunk(index)))
+        if (index == TARN_SLOT_LIMIT || (!tarn_slot_find(index) && !add_chunk(index)))
             return 0;
+        atomic_store_explicit(&tarn_slot_at(index)->state, (uint64_t)first_generation << 32,
+                              memory_order_relaxed);
         atomic_store_explicit(&slot_end, index + 1, memory_order_release);
     }
     slots_taken++;
@@ -107,7 +108,9 @@ void tarn_slots_free(void)
     for (uint32_t index = TARN_FIRST_SLOT; index < end; index++)
         if (generation_at(index) >= first_generation && generation_at(index) < UINT32_MAX / 2)
             first_generation = generation_at(index) + 1;
-    for (uint32_t index = 0; index < end; index += TARN_SLOT_CHUNK)
+    for (uint32_t index = TARN_FIRST_SLOT; index < end && index < TARN_NEAR_SLOTS; index++)
+        atomic_store_explicit(&tarn_near_slots[index].state, 0, memory_order_relaxed);
+    for (uint32_t index = TARN_NEAR_SLOTS; index < end; index += TARN_SLOT_CHUNK)
         tarn_release(atomic_exchange_explicit(&tarn_slot_chunks[index / TARN_SLOT_CHUNK], NULL,
                                               memory_order_relaxed),
                      CHUNK_BYTES, TARN_LINE);

@@ -10,6 +10,11 @@
 #define TARN_SLOT_CHUNK 1024
 #endif
 
+// The first slots are static, so that finding one takes no load. Whole chunks.
+#ifndef TARN_NEAR_SLOTS
+#define TARN_NEAR_SLOTS (64 * TARN_SLOT_CHUNK)
+#endif
+
 enum {
     TARN_SLOT_LIMIT = 1 << 25,
     TARN_FIRST_SLOT = 8, // Lower indexes name no slot, and are free to mean other things.
@@ -33,6 +38,7 @@ struct tarn_slot_stash {
     uint32_t indexes[TARN_SLOT_RUN];
 };
 
+extern struct tarn_slot tarn_near_slots[TARN_NEAR_SLOTS];
 extern struct tarn_slot *_Atomic tarn_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK];
 
 static inline struct tarn_slot *tarn_slot_chunk(uint64_t id)
@@ -44,12 +50,16 @@ static inline struct tarn_slot *tarn_slot_chunk(uint64_t id)
 // The slot of an index or id that is known to be good.
 static inline struct tarn_slot *tarn_slot_at(uint64_t id)
 {
+    if (TARN_LIKELY_((uint32_t)id < TARN_NEAR_SLOTS))
+        return &tarn_near_slots[(uint32_t)id];
     return tarn_slot_chunk(id) + id % TARN_SLOT_CHUNK;
 }
 
 // The slot of any handle, or NULL.
 static inline struct tarn_slot *tarn_slot_find(uint64_t id)
 {
+    if (TARN_LIKELY_((uint32_t)id < TARN_NEAR_SLOTS))
+        return &tarn_near_slots[(uint32_t)id];
     struct tarn_slot *chunk = tarn_slot_chunk(id);
     return TARN_LIKELY_(chunk) ? chunk + id % TARN_SLOT_CHUNK : NULL;
 }
