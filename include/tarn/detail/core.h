@@ -66,9 +66,13 @@ TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread *thread)
     thread->depth--;
 }
 
+// Inline code never takes the thread's plain address. Under gcc's UBSan, the test of it for NULL
+// reads flags from an instruction that the linker replaces, and fails at random.
 TARN_INLINE void tarn_impl_leave(void)
 {
-    tarn_impl_leave_on(&tarn_impl_thread);
+    if (TARN_UNLIKELY_(tarn_impl_thread.ready) && tarn_impl_thread.depth == 1)
+        tarn_impl_drain();
+    tarn_impl_thread.depth--;
 }
 
 TARN_EXTERN_C_END

@@ -88,13 +88,12 @@ TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame, tarn_ta
 {
     // Inline only where the compiler can see that the task is tarn_next_frame(), and the frame's
     // last wait was for a tick too: the loop of a script.
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
-    bool is_tick =
-        (task->head_ == thread->next_tick.head_) & (task->body_ == thread->next_tick.body_);
+    bool is_tick = (task->head_ == tarn_impl_thread.next_tick.head_) &
+                   (task->body_ == tarn_impl_thread.next_tick.body_);
     if (TARN_KNOWN_(is_tick) && is_tick &&
         TARN_LIKELY_(frame->flags.state == (TARN_FRAME_OPEN | TARN_FRAME_TICKING))) {
-        tarn_impl_frame_park(frame, thread->tick_frames, task->body_, point);
-        ++*thread->waiters;
+        tarn_impl_frame_park(frame, tarn_impl_thread.tick_frames, task->body_, point);
+        ++*tarn_impl_thread.waiters;
         task->head_ = TARN_UNFINISHED_;
         task->body_ = frame->core.id;
         return true;
