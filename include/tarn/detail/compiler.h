@@ -31,6 +31,11 @@
 #define TARN_EXPORTED_INLINE_ TARN_API __attribute__((always_inline)) extern inline
 
 #define TARN_ALWAYS_INLINE_ __attribute__((always_inline, unused)) static inline
+
+// For code that is given the address of an extern thread-local. gcc tests it by the flags of
+// an `add` that the GNU linker turns into a `lea`, so UBSan can take it for NULL.
+#define TARN_NO_UBSAN_ __attribute__((no_sanitize("undefined")))
+
 #define TARN_COLD __attribute__((cold, noinline))
 #define TARN_NOINLINE_ __attribute__((noinline))
 #define TARN_PREFETCH_(address) __builtin_prefetch(address, 1)

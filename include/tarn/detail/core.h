@@ -59,7 +59,7 @@ TARN_INLINE void tarn_impl_enter(void)
     tarn_impl_thread.depth++;
 }
 
-TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread *thread)
+TARN_NO_UBSAN_ TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread *thread)
 {
     if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
         tarn_impl_drain();

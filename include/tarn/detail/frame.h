@@ -84,7 +84,8 @@ TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
-TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame, tarn_task *task, int point)
+TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame,
+                                                         tarn_task *task, int point)
 {
     // Inline only where the compiler can see that the task is tarn_next_frame(), and the frame's
     // last wait was for a tick too: the loop of a script.
