@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(tarn VERSION 0.1.0 LANGUAGES C)
 
 option(TARN_SHARED "Build tarn::tarn as a shared library" ${BUILD_SHARED_LIBS})
+option(TARN_UV "Build tarn::uv, which needs libuv" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/Development.cmake)
@@ -14,6 +15,10 @@ else()
     tarn_add_library(tarn STATIC)
 endif()
 add_library(tarn::tarn ALIAS tarn)
+
+if(TARN_UV)
+    add_subdirectory(adapters/uv)
+endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
     return()

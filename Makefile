@@ -20,12 +20,12 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 .PHONY: all run test bench lint format clean
 .NOTPARALLEL:
 
-all: need-build
-	@$(configure) -DTARN_BENCH=OFF
+all: need-build need-uv
+	@$(configure) -DTARN_BENCH=OFF -DTARN_UV=ON
 	@cmake --build $(BUILD)
 
 run: need-build
-	@$(configure) -DTARN_BENCH=OFF
+	@$(configure) -DTARN_BENCH=OFF -DTARN_UV=OFF
 	@cmake --build $(BUILD) --target pack
 	$(BUILD)/bin/pack $(ARGS)
 
@@ -33,11 +33,11 @@ test: need-test all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
-bench: need-build need-bench
-	@$(configure) -DTARN_BENCH=ON
+bench: need-build need-uv need-bench
+	@$(configure) -DTARN_BENCH=ON -DTARN_UV=ON
 	@cmake --build $(BUILD) --target bench/bench
 
-lint: need-build need-bench need-lint
+lint: need-build need-uv need-bench need-lint
 	@scripts/lint $(FILES)
 
 format: need-lint

@@ -12,6 +12,18 @@ function(tarn_use_tls_descriptors target)
     endif()
 endfunction()
 
+# What the library and its adapters are compiled with.
+function(tarn_library_flags name)
+    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+    target_compile_options(${name} PRIVATE ${TARN_WARNINGS})
+    set_target_properties(${name} PROPERTIES
+        C_STANDARD 11
+        C_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden
+        POSITION_INDEPENDENT_CODE ON)
+    tarn_use_tls_descriptors(${name})
+endfunction()
+
 # tarn_add_library(<name> STATIC|SHARED) adds a build of the library.
 function(tarn_add_library name kind)
     file(GLOB sources CONFIGURE_DEPENDS "${tarn_SOURCE_DIR}/src/*/*.c")
@@ -20,15 +32,8 @@ function(tarn_add_library name kind)
         PUBLIC "$<BUILD_INTERFACE:${tarn_SOURCE_DIR}/include>"
         PRIVATE "${tarn_SOURCE_DIR}/src")
     target_compile_features(${name} PUBLIC c_std_11)
-    target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
-    target_compile_options(${name} PRIVATE ${TARN_WARNINGS})
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-    set_target_properties(${name} PROPERTIES
-        C_STANDARD 11
-        C_EXTENSIONS OFF
-        C_VISIBILITY_PRESET hidden
-        POSITION_INDEPENDENT_CODE ON)
-    tarn_use_tls_descriptors(${name})
+    tarn_library_flags(${name})
     if(kind STREQUAL "SHARED")
         # Threads run the library's destructor when they exit, which may be after a dlclose.
         target_link_options(${name} PRIVATE "LINKER:-z,nodelete")
