@@ -91,6 +91,9 @@ bench_subject(reuse-create reuse/reuse.c LINK ${reused})
 bench_subject(reuse-thread-local reuse/reuse.c LINK ${reused} DEFINE REUSE_THREAD_LOCAL)
 bench_subject(reuse-tarn reuse/reuse.c LINK ${reused} DEFINE REUSE_POOLED)
 
+bench_subject(http-callbacks "http/callbacks.c;http/load.c" LINK http_service)
+bench_subject(http-tarn "http/tarn.c;http/load.c" LINK http_service)
+
 bench_subject(task-tarn task/tarn.c LINK tarn::tarn)
 bench_subject(task-bare task/bare.cpp LINK mimalloc)
 # Asio 1.22 does not see that clang has coroutines.

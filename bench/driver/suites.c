@@ -97,6 +97,18 @@ static const suite task = {
          .parameters = {{"count", 1000000}}, .at_most = 160, .unit = "bytes"},
     },
 };
+
+static const suite http = {
+    "http",
+    {
+        {"callbacks", .peer_of = ANY},
+        {"tarn", .against = ANY},
+    },
+    {
+        {"get", "get", "one GET from wrk, which keeps `count` connections busy", 0.97,
+         .parameters = {{"count", 64}, {"seconds", 2}}},
+    },
+};
 // clang-format on
 
-const suite *const suites[] = {&pool, &reuse, &task, NULL};
+const suite *const suites[] = {&pool, &reuse, &task, &http, NULL};
