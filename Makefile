@@ -1,5 +1,6 @@
 # make          build the library, the tests and the examples; programs land in build/bin
 # make run      compress a directory with pooled contexts and buffers (ARGS=DIR)
+# make top      build tarn-top, and list the programs that it can watch (ARGS=PID watches one)
 # make test     run the tests (ARGS go to ctest; SANITIZE=address,undefined or SANITIZE=thread)
 # make bench    run the benchmarks (ARGS go to them)
 # make lint     check format, clang-tidy and warnings (FILES=... for only those files)
@@ -17,10 +18,10 @@ export ARGS # The bench target reads it.
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
-.PHONY: all run test bench lint format clean
+.PHONY: all run top test bench lint format clean
 .NOTPARALLEL:
 
-all: need-build need-uv
+all: need-build need-uv need-top
 	@$(configure) -DTARN_BENCH=OFF -DTARN_UV=ON
 	@cmake --build $(BUILD)
 
@@ -29,7 +30,13 @@ run: need-build
 	@cmake --build $(BUILD) --target pack
 	$(BUILD)/bin/pack $(ARGS)
 
+top: need-build need-top
+	@$(configure) -DTARN_BENCH=OFF
+	@cmake --build $(BUILD) --target tarn-top
+	$(BUILD)/bin/tarn-top $(ARGS)
+
 test: need-test all
+	@scripts/unpack promtool promtool prometheus
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
@@ -37,7 +44,7 @@ bench: need-build need-uv need-bench
 	@$(configure) -DTARN_BENCH=ON -DTARN_UV=ON
 	@cmake --build $(BUILD) --target bench/bench
 
-lint: need-build need-uv need-bench need-lint
+lint: need-build need-uv need-top need-bench need-lint
 	@scripts/lint $(FILES)
 
 format: need-lint

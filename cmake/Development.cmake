@@ -1,5 +1,6 @@
 # Options and flags for working on tarn itself. A parent project never reads this file.
 
+option(TARN_TOOLS "Build tarn-top, if ncursesw and cJSON are there" ON)
 option(TARN_TESTS "Build the tests" ON)
 option(TARN_EXAMPLES "Build the examples, which need zstd" ON)
 option(TARN_BENCH "Build the benchmarks, which need the libraries that they compare" OFF)

@@ -28,17 +28,21 @@ const struct tarn_layer *tarn_layer_at(size_t id)
 
 static void run_fork_hooks(void)
 {
-    for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (tarn_layer_at(id)->fork_child)
-            tarn_layer_at(id)->fork_child();
+    for (size_t id = TARN_LAYER_COUNT; id--;) {
+        const struct tarn_layer *layer = tarn_layer_at(id);
+        if (layer->fork_child)
+            layer->fork_child();
+    }
 }
 
 static void run_exit_hooks(void)
 {
     tarn_thread_exiting = true;
-    for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (tarn_layer_at(id)->thread_exit)
-            tarn_layer_at(id)->thread_exit();
+    for (size_t id = TARN_LAYER_COUNT; id--;) {
+        const struct tarn_layer *layer = tarn_layer_at(id);
+        if (layer->thread_exit)
+            layer->thread_exit();
+    }
 }
 
 void tarn_lock(void)
@@ -94,9 +98,11 @@ size_t tarn_shutdown(void)
     }
     size_t left = 0;
     atomic_store_explicit(&tarn_in_shutdown, true, memory_order_relaxed);
-    for (size_t id = TARN_LAYER_COUNT; id--;)
-        if (tarn_layer_at(id)->shutdown)
-            left += tarn_layer_at(id)->shutdown();
+    for (size_t id = TARN_LAYER_COUNT; id--;) {
+        const struct tarn_layer *layer = tarn_layer_at(id);
+        if (layer->shutdown)
+            left += layer->shutdown();
+    }
     atomic_store_explicit(&tarn_in_shutdown, false, memory_order_relaxed);
     left += tarn_loans();
     if (left)
