@@ -102,9 +102,11 @@ static void wind_down(tarn_loop *loop, int64_t ns)
         int64_t left = tarn_sooner(tarn_between(tarn_loop_now(loop), loop_end),
                                    tarn_between(tarn_os_now(), real_end));
         if (!loop->waiters || left <= 0)
-            return;
+            break;
         tarn_turn_sleep(loop, tarn_sooner(due, left));
     }
+    for (size_t i = 0; i < TARN_CLOCKS; i++)
+        tarn_heap_shed(&loop->clocks[i].timers);
 }
 
 size_t tarn_loop_close(int64_t ns)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <tarn/buffer.h>
+#include <tarn/config.h>
 
 enum { ARITY = 4, LEAST_ENTRIES = 40, SHRINK_AT = 8 };
 
@@ -52,10 +53,24 @@ static bool reallocate(struct tarn_heap *heap, uint32_t capacity)
     return true;
 }
 
+static bool grow(struct tarn_heap *heap)
+{
+    if (!heap->capacity)
+        return reallocate(heap, LEAST_ENTRIES);
+    heap->kept = tarn_settings_get().min_idle;
+    return reallocate(heap, 2 * heap->capacity);
+}
+
+void tarn_heap_shed(struct tarn_heap *heap)
+{
+    heap->kept = 0;
+    if (!heap->count)
+        reallocate(heap, 0);
+}
+
 bool tarn_heap_add(struct tarn_heap *heap, uint32_t *position, int64_t deadline)
 {
-    if (heap->count == heap->capacity &&
-        !reallocate(heap, heap->capacity ? 2 * heap->capacity : LEAST_ENTRIES))
+    if (heap->count == heap->capacity && !grow(heap))
         return false;
     sift(heap, heap->count++, (struct tarn_heap_entry){deadline, heap->arrivals++, position});
     return true;
@@ -66,9 +81,10 @@ void tarn_heap_remove(struct tarn_heap *heap, uint32_t *position)
     if (*position != --heap->count)
         sift(heap, *position, heap->entries[heap->count]);
     *position = TARN_NOT_IN_HEAP;
-    if (!heap->count)
+    if (!heap->count && heap->kept <= LEAST_ENTRIES)
         reallocate(heap, 0);
-    else if (heap->count <= heap->capacity / SHRINK_AT && heap->capacity > LEAST_ENTRIES)
+    else if (heap->count <= heap->capacity / SHRINK_AT &&
+             heap->capacity / 2 >= tarn_max(heap->kept, LEAST_ENTRIES))
         reallocate(heap, heap->capacity / 2);
 }
 

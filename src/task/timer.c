@@ -126,6 +126,7 @@ void tarn_timers_close(struct tarn_clock *clock)
 {
     while (clock->timers.count)
         end_timer(clock, earliest_timer(clock), TARN_CLOSED);
+    tarn_heap_shed(&clock->timers);
 }
 
 static tarn_task start_own(enum tarn_clock_id clock, int64_t deadline, bool (*holds)(void *ctx),

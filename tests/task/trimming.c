@@ -153,3 +153,29 @@ TASK_TEST(a_long_check_is_spread_over_ticks_or_polls)
         item_pool_end(pool, &slow_seen);
     }
 }
+
+// Enough that the loop's own record of them is an array over 64 KiB.
+enum { MANY_TIMERS = 5000 };
+
+static void burst_of_timers(void *ignored)
+{
+    (void)ignored;
+    clock_install();
+    for (int i = 0; i < MANY_TIMERS; i++)
+        tarn_forget(tarn_delay(1));
+    poll_after(1);
+}
+
+TASK_TEST(min_idle_keeps_rare_bursts_of_timers_warm)
+{
+    CHECK(tarn_settings_parse("TARN_MIN_IDLE", "5000"));
+    for (int round = 0; round < 6; round++) {
+        size_t before = heap_allocations();
+        burst_of_timers(NULL);
+        tick_times(round < 3 ? 0 : 1500);
+        CHECK(round < 5 || heap_allocations() == before);
+    }
+    CHECK_EQ(tarn_loop_close(0), 0);
+    on_new_thread(burst_of_timers, NULL);
+    CHECK_EQ(totals_of(NULL).in_use, 0);
+}
