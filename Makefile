@@ -21,7 +21,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 .PHONY: all run top test bench lint format clean
 .NOTPARALLEL:
 
-all: need-build need-uv need-top
+all: need-build need-uv need-top need-examples
 	@$(configure) -DTARN_BENCH=OFF -DTARN_UV=ON
 	@cmake --build $(BUILD)
 
@@ -44,7 +44,7 @@ bench: need-build need-uv need-bench
 	@$(configure) -DTARN_BENCH=ON -DTARN_UV=ON
 	@cmake --build $(BUILD) --target bench/bench
 
-lint: need-build need-uv need-top need-bench need-lint
+lint: need-build need-uv need-top need-bench need-lint need-examples
 	@scripts/lint $(FILES)
 
 format: need-lint

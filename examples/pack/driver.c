@@ -1,115 +1,77 @@
 #include "driver.h"
-#include "files.h"
 #include "heap.h"
+#include "interrupt.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <locale.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
-#include <tarn/inspect.h>
-#include <time.h>
+#include <tarn/tarn.h>
 #include <unistd.h>
 
-enum { MIN_CHUNK = 4 << 10, MAX_CHUNK = 1 << 20, MIN_THREADS = 2, MAX_THREADS = 16 };
+enum { MIN_CHUNK = 4 << 10, MAX_CHUNK = 1 << 20 };
+enum { LANES_PER_WORKER = 2, MIN_WORKERS = 2, MAX_WORKERS = MAX_LANES / LANES_PER_WORKER };
 
-// One run of a job over all the files.
-struct pass {
-    const char *label;
-    job_fn *job;
-    file_list *files;
-    bool show_progress;
-    // Relaxed: each index goes to one thread, and the sums are read only after the joins.
-    _Atomic uint64_t next, done, bytes, packed_bytes;
-    int threads;
-    double seconds;
-    uint64_t allocations;
-};
-
-static outcome run_job(job_fn *job, const struct file *file)
+struct file *next_file(struct pass *pass)
 {
-    // Without O_NONBLOCK, a file that has become a pipe since the walk would hang here.
-    int fd = open(file->path, O_RDONLY | O_NONBLOCK);
-    if (fd < 0)
-        return (outcome){.error = strerror(errno)};
-    outcome result = job(fd, (size_t)MIN(MAX(file->size, MIN_CHUNK), MAX_CHUNK));
-    close(fd);
-    return result;
-}
-
-static void *work(void *arg)
-{
-    struct pass *pass = arg;
-    uint64_t i, count = pass->files->count;
-    while ((i = atomic_fetch_add_explicit(&pass->next, 1, memory_order_relaxed)) < count) {
+    for (size_t count = pass->files->count; pass->next < count;) {
+        size_t i = pass->next++;
         if (pass->show_progress && i % (count / 100 + 1) == 0)
-            fprintf(stderr, "\r\033[K%s: %" PRIu64 "%%", pass->label, 100 * i / count);
-        struct file *file = &pass->files->items[i];
-        if (file->failed)
-            continue;
-        outcome result = run_job(pass->job, file);
-        if (result.error) {
-            complain(file->path, result.error);
-            file->failed = true;
-            continue;
-        }
-        atomic_fetch_add_explicit(&pass->done, 1, memory_order_relaxed);
-        atomic_fetch_add_explicit(&pass->bytes, result.bytes, memory_order_relaxed);
-        atomic_fetch_add_explicit(&pass->packed_bytes, result.packed_bytes, memory_order_relaxed);
+            fprintf(stderr, "\r\033[K%s: %zu%%", pass->label, 100 * i / count);
+        if (!pass->files->items[i].failed)
+            return &pass->files->items[i];
     }
     return NULL;
 }
 
-static double now(void)
+size_t chunk_capacity(const struct file *file)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    // With a byte to spare, the job that reads a small file also finds its end.
+    return (size_t)MIN(MAX(file->size + 1, MIN_CHUNK), MAX_CHUNK);
 }
 
-static void run(struct pass *pass, file_list *files)
+static TARN_ASYNC(run_passes, (pass_fn *, run), (struct pass *, passes))
 {
-    long wanted = MIN(MAX(sysconf(_SC_NPROCESSORS_ONLN), MIN_THREADS), MAX_THREADS);
-    pass->files = files;
-    pass->show_progress = isatty(STDERR_FILENO);
-    uint64_t allocations = heap_count();
-    double start = now();
-
-    // This thread works too, so the pass ends even if no other can start.
-    pthread_t others[MAX_THREADS];
-    int started = 0;
-    while (started + 1 < wanted && pthread_create(&others[started], NULL, work, pass) == 0)
-        started++;
-    work(pass);
-    for (int i = 0; i < started; i++)
-        pthread_join(others[i], NULL);
-
-    pass->threads = started + 1;
-    pass->seconds = now() - start;
-    pass->allocations = heap_count() - allocations;
-    if (pass->show_progress)
+    TARN_BEGIN(struct pass * pass; uint64_t allocations; int64_t start;);
+    for (self->pass = passes; self->pass < passes + PASSES; self->pass++) {
+        self->allocations = heap_count();
+        self->start = tarn_now();
+        TARN_TRY(run(self->pass));
+        self->pass->ns = tarn_now() - self->start;
+        self->pass->allocations = heap_count() - self->allocations;
+    }
+    TARN_FINALLY;
+    if (passes->show_progress)
         fputs("\r\033[K", stderr);
+    TARN_END;
 }
 
-// Brings the files into the page cache, so that neither job pays for the disk on the other's
-// behalf.
-static outcome only_read(int fd, size_t chunk)
+// Returns 0, EINTR after Ctrl-C, or another error. No task outlives it.
+static int run_until_interrupted(pass_fn *run, struct pass *passes)
 {
-    char bytes[64 << 10];
-    ssize_t got;
-    do
-        got = read(fd, bytes, MIN(chunk, sizeof bytes));
-    while (got > 0);
-    return (outcome){.error = got < 0 ? strerror(errno) : NULL};
+    struct interrupt interrupt;
+    int error = interrupt_start(&interrupt);
+    if (error)
+        return error;
+    // Whichever ends first, the race cancels the other and waits for it to clean up.
+    tarn_task tasks[] = {tarn_promise_task(interrupt.pressed), run_passes(run, passes)};
+    error = tarn_wait(tarn_race(tasks, 2, NULL)).error;
+    tarn_loop_close(TARN_FOREVER); // A combinator that lacks memory leaves its inputs running.
+    interrupt_stop(&interrupt);
+    return error;
 }
 
-static void print_pass(const struct pass *pass)
+static size_t choose_workers(void)
 {
-    printf("%-20s %10.3f %12" PRIu64 "\n", pass->label, pass->seconds, pass->allocations);
+    tarn_settings settings = tarn_settings_get();
+    if (!settings.workers)
+        settings.workers = (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), MIN_WORKERS);
+    settings.workers = MIN(settings.workers, MAX_WORKERS);
+    tarn_settings_set(&settings);
+    return settings.workers;
 }
 
 static void print_pool(const tarn_pool_info *pool, void *ctx)
@@ -120,25 +82,44 @@ static void print_pool(const tarn_pool_info *pool, void *ctx)
                pool->idle, pool->in_use);
 }
 
-// Returns how many paths failed.
-static uint64_t report(const file_list *files, const struct pass *unpooled,
-                       const struct pass *pooled)
+// Returns the exit status.
+static int print_passes(const file_list *files, const struct pass *passes, size_t workers)
 {
-    uint64_t done = atomic_load_explicit(&pooled->done, memory_order_relaxed);
-    uint64_t failed = files->unlisted + files->count - done;
-    printf("%" PRIu64 " files, %" PRIu64 " bytes, packed to %" PRIu64 " and back on %d threads\n",
-           done, atomic_load_explicit(&pooled->bytes, memory_order_relaxed),
-           atomic_load_explicit(&pooled->packed_bytes, memory_order_relaxed), pooled->threads);
+    const struct pass *last = &passes[POOLED];
+    uint64_t failed = files->unlisted + files->count - last->done;
+    printf("%" PRIu64 " files, %" PRIu64 " bytes, packed to %" PRIu64 " and back on %zu workers\n",
+           last->done, last->bytes, last->packed_bytes, workers);
     printf("%" PRIu64 " failed; %zu links and special files skipped\n", failed, files->skipped);
     printf("\n%-20s %10s %12s\n", "", "seconds", "allocations");
-    print_pass(unpooled);
-    print_pass(pooled);
-    printf("\n%-20s %10s %12s %6s %7s\n", "pool", "size", "created", "idle", "in use");
-    tarn_pools_visit(print_pool, NULL);
-    return failed;
+    for (const struct pass *pass = &passes[UNPOOLED]; pass <= last; pass++)
+        printf("%-20s %10.3f %12" PRIu64 "\n", pass->label, (double)pass->ns / 1e9,
+               pass->allocations);
+    return failed ? 1 : 0;
 }
 
-int drive(int argc, char **argv, job_fn *without_pools, job_fn *with_pools)
+static int compare(file_list *files, pass_fn *run, struct pass *passes)
+{
+    size_t workers = choose_workers();
+    for (int i = 0; i < PASSES; i++) {
+        passes[i].files = files;
+        passes[i].lanes = LANES_PER_WORKER * workers;
+        passes[i].show_progress = isatty(STDERR_FILENO);
+    }
+    int error = run_until_interrupted(run, passes);
+    if (error)
+        complain("stopped", error == EINTR ? "Interrupted" : tarn_strerror(error));
+    int status = error == EINTR ? 128 + SIGINT : error ? 1 : print_passes(files, passes, workers);
+
+    printf("\n%-20s %10s %12s %6s %7s\n", "pool", "size", "created", "idle", "in use");
+    tarn_pools_visit(print_pool, NULL);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("standard output", strerror(errno));
+        return 1;
+    }
+    return status;
+}
+
+int drive(int argc, char **argv, pass_fn *run, struct pass passes[PASSES])
 {
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
         fputs("usage: pack [DIR]\nCompresses each file under DIR (by default /usr/include) in "
@@ -148,23 +129,8 @@ int drive(int argc, char **argv, job_fn *without_pools, job_fn *with_pools)
     }
     setlocale(LC_CTYPE, "");
     file_list files = files_find(argc == 2 ? argv[1] : "/usr/include");
-    if (files.unlisted && !files.count) {
-        files_free(&files);
-        return 1;
-    }
-
-    struct pass reading = {.label = "reading", .job = only_read};
-    struct pass unpooled = {.label = "without pooling", .job = without_pools};
-    struct pass pooled = {.label = "with pooling", .job = with_pools};
-    run(&reading, &files);
-    run(&unpooled, &files);
-    run(&pooled, &files);
-
-    uint64_t failed = report(&files, &unpooled, &pooled);
+    int status = files.unlisted && !files.count ? 1 : compare(&files, run, passes);
     files_free(&files);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        complain("standard output", strerror(errno));
-        return 1;
-    }
-    return failed ? 1 : 0;
+    tarn_shutdown();
+    return status;
 }

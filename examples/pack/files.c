@@ -12,7 +12,6 @@
 
 void complain(const char *path, const char *trouble)
 {
-    flockfile(stderr);
     fputs(isatty(STDERR_FILENO) ? "\r\033[Kpack: " : "pack: ", stderr); // Over any progress line.
     for (size_t left = strlen(path), n; left; left -= n, path += n) {
         wchar_t letter;
@@ -25,7 +24,12 @@ void complain(const char *path, const char *trouble)
         }
     }
     fprintf(stderr, ": %s\n", trouble);
-    funlockfile(stderr);
+}
+
+void file_fail(struct file *file, const char *trouble)
+{
+    complain(file->path, trouble);
+    file->failed = true;
 }
 
 // Returns 0, or an errno.

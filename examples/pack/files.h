@@ -27,4 +27,7 @@ void files_free(file_list *files);
 // Names a path and its trouble on stderr, escaping what a terminal would not show as text.
 void complain(const char *path, const char *trouble);
 
+// Complains of a file, and marks it as failed.
+void file_fail(struct file *file, const char *trouble);
+
 #endif

@@ -32,12 +32,58 @@ test_pooling_saves_allocations() {
     has out "1000 files"
     local threads
     threads=$(awk 'NR == 1 { print $(NF - 1) }' out)
-    # Each file takes three buffers, two contexts and the compressor's workspace.
-    awk '/^without pooling/ { ok = $4 == 6000 } END { exit !ok }' out || fail "unpooled count"
+    # Each file takes three buffers, two contexts and the compressor's workspace. The rest is tarn's.
+    awk -v n="$threads" '/^without pooling/ { ok = $4 >= 6000 && $4 < 6000 + 20 * n }
+        END { exit !ok }' out || fail "unpooled count"
     awk -v n="$threads" '/^with pooling/ { ok = $4 >= 6 && $4 < 100 * n } END { exit !ok }' out ||
         fail "pooled count"
     awk -v n="$threads" '/^(de)?compressors/ { ok += $3 <= n && $5 == 0 } END { exit ok != 2 }' out ||
         fail "each thread needs one context of a kind, and gives it back"
+}
+
+nothing_in_use() {
+    awk 'table && $NF { exit 1 } /^pool/ { table = 1 }' out || fail "something is still in use"
+}
+
+test_bounds_the_files_in_flight() {
+    seq 1000 | split -l 1 -a 3 - tree/
+    TARN_WORKERS=3 exits 0 prlimit --nofile=32 "$pack" tree
+    has out "1000 files"
+    has out "on 3 workers"
+    awk '/^pack_file/ { ok = $3 >= 1 && $3 <= 6 } END { exit !ok }' out || fail "two frames a worker"
+    has out "promise"
+    nothing_in_use
+}
+
+was_interrupted() {
+    has err "pack: stopped: Interrupted"
+    lines err 1
+    lacks out "files"
+    has out "pack_file"
+    nothing_in_use
+}
+
+test_interrupt_in_the_middle_of_a_file() {
+    truncate -s 1T tree/endless
+    "$pack" tree >out 2>err &
+    local pid=$! status=0
+    until [[ $(readlink /proc/$pid/fd/*) == *endless* ]]; do
+        kill -0 $pid || fail "it ended by itself"
+        sleep 0.01
+    done
+    kill -INT $pid
+    wait $pid || status=$?
+    ((status == 130)) || fail "it exited $status"
+    was_interrupted
+}
+
+test_interrupt_while_workers_hold_pooled_objects() {
+    seq 1000 | split -l 1 -a 3 - tree/
+    # The first 1000 round trips are those without pooling.
+    INTERRUPT_AT=1010 ASAN_OPTIONS=verify_asan_link_order=0 \
+        exits 130 env LD_PRELOAD="$faulty_zstd" "$pack" tree
+    has out "decompressors"
+    was_interrupted
 }
 
 test_empty_directory() {

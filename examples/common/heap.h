@@ -1,6 +1,6 @@
-// malloc, counted. The jobs, zstd and tarn all allocate here, and release with free().
-#ifndef PACK_HEAP_H
-#define PACK_HEAP_H
+// malloc, counted, so that an example can show what it allocates. Blocks go back through free().
+#ifndef EXAMPLES_HEAP_H
+#define EXAMPLES_HEAP_H
 
 #include <stdlib.h>
 #include <tarn/config.h>

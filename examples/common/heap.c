@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-// Relaxed: it is read only after the threads that add to it have been joined.
+// Relaxed: it is only a figure, and orders nothing.
 static _Atomic uint64_t count;
 
 uint64_t heap_count(void)
