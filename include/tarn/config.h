@@ -43,6 +43,13 @@ typedef struct tarn_settings {
     /// before the first pool is used if a sandbox forbids the call; sleeping threads then keep
     /// their caches until they wake. `TARN_BARRIER`, on.
     bool barrier;
+    /// Checked mode, for pools made afterwards: it reports mistakes that other builds miss, and is
+    /// much slower. See docs/debugging.md. `TARN_CHECK`, on under AddressSanitizer and Valgrind's
+    /// Memcheck, and else off.
+    bool check;
+    /// Whether pools made afterwards keep anything. If not, every get creates and every put
+    /// destroys, for comparisons. `TARN_POOLING`, on.
+    bool pooling;
     /// Room to grow.
     size_t reserved_[6];
 } tarn_settings;
@@ -78,13 +85,20 @@ typedef struct tarn_allocator {
 /// tarn_shutdown() that leaves nothing; and with `EINVAL` if a function is missing.
 TARN_API bool tarn_set_allocator(const tarn_allocator *allocator);
 
-/// The kinds of mistake that the library detects.
+/// The kinds of mistake that the library detects. Those after TARN_MISUSE_OVERRUN need checked
+/// mode.
 typedef enum tarn_misuse_kind {
     TARN_MISUSE_DOUBLE_PUT = 1, ///< An object was put while it was idle.
     TARN_MISUSE_BAD_OPTIONS,    ///< A declared pool's options are invalid.
     TARN_MISUSE_BAD_CALL,       ///< A call was made where it is not allowed.
-    TARN_MISUSE_ASYNC,  ///< An async function spins on cancelled awaits, or its body is malformed.
-    TARN_MISUSE_OVERRUN ///< More was committed to a buffer than it had room for.
+    TARN_MISUSE_ASYNC,   ///< An async function spins on cancelled awaits, or its body is malformed.
+    TARN_MISUSE_OVERRUN, ///< More was committed to a buffer than it had room for.
+    TARN_MISUSE_WRONG_POOL,     ///< An object was put to another pool than its own.
+    TARN_MISUSE_FOREIGN,        ///< A pointer was put that no pool has lent.
+    TARN_MISUSE_WRONG_SIZE,     ///< An array was returned with a size of another capacity.
+    TARN_MISUSE_IDLE_WRITE,     ///< An idle object has changed. The call that found it goes on.
+    TARN_MISUSE_CONSUMED_TWICE, ///< A task that was finished from the start was consumed again.
+    TARN_MISUSE_LEFT_OUT ///< A shutdown found objects in use. The default handler does not abort.
 } tarn_misuse_kind;
 
 /// A detected mistake. Its strings last until the handler returns.
@@ -107,7 +121,9 @@ TARN_API void tarn_on_misuse(void (*handler)(const tarn_misuse *misuse, void *ct
 /// It closes this thread's loop with no time for cleanup, and reports tasks that were never
 /// consumed. Returns how much it had to leave: objects still out, unfinished tasks among them, plus
 /// run-time pools not destroyed. Those stay valid. From inside a callback it refuses, returning
-/// `SIZE_MAX` with errno `EBUSY`. The library can be used again afterwards.
+/// `SIZE_MAX` with errno `EBUSY`. The exception is a pool's `reset`, which runs inline and leaves
+/// no trace: there it acts as if called just before the put, with that object still out. The
+/// library can be used again afterwards.
 TARN_API size_t tarn_shutdown(void);
 
 TARN_EXTERN_C_END

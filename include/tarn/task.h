@@ -47,11 +47,17 @@ TARN_INLINE tarn_result tarn_impl_result_of(tarn_task task)
         (int)(uint32_t)task.head_, (uint32_t)(task.head_ >> 32), {(int64_t)task.body_}};
     return result;
 }
+
+// False once the settings have been read, unless checked mode is on.
+TARN_API extern bool tarn_impl_may_check;
+TARN_API TARN_COLD tarn_task tarn_impl_ready_checked(tarn_result result);
 /// @endcond
 
-/// A task that has finished with `result`.
+/// A task that has finished with `result`. Checked mode pools it, to catch a second consumer.
 TARN_NODISCARD TARN_INLINE tarn_task tarn_ready(tarn_result result)
 {
+    if (TARN_UNLIKELY_(TARN_LOAD_RELAXED_(&tarn_impl_may_check)))
+        return tarn_impl_ready_checked(result);
     return tarn_impl_task_of(result);
 }
 

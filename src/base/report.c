@@ -45,6 +45,9 @@ static void run_misuse_handler(const tarn_misuse *misuse)
     tarn_unlock();
     if (!handler.run) {
         (void)fprintf(stderr, "tarn: misuse of %s\n", misuse->message);
+        // Leaving objects out harms nothing, and tarn_shutdown() allows it.
+        if (misuse->kind == TARN_MISUSE_LEFT_OUT)
+            return;
         abort();
     }
     tarn_callback_begin();

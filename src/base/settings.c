@@ -2,6 +2,7 @@
 
 #include "base/lifecycle.h"
 #include "base/parse.h"
+#include "base/poison.h"
 #include "base/report.h"
 #include "base/text.h"
 
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tarn/task.h>
 
 static const tarn_settings defaults = {
     .trim_interval = TARN_SECONDS(5),
@@ -21,6 +23,7 @@ static const tarn_settings defaults = {
     .trim_ticks = 300,
     .hysteresis = 2,
     .barrier = true,
+    .pooling = true,
 };
 
 enum form { COUNT, POSITIVE, RATIO, DURATION, SWITCH };
@@ -49,6 +52,8 @@ static const struct setting {
     {"TARN_WORKERS", offsetof(tarn_settings, workers), COUNT},
     {"TARN_REPORT_CANCELLATIONS", offsetof(tarn_settings, report_cancellations), SWITCH},
     {"TARN_BARRIER", offsetof(tarn_settings, barrier), SWITCH},
+    {"TARN_CHECK", offsetof(tarn_settings, check), SWITCH},
+    {"TARN_POOLING", offsetof(tarn_settings, pooling), SWITCH},
 };
 
 enum { KNOWN = sizeof known / sizeof *known, WORDS = (sizeof(tarn_settings) + 7) / 8 };
@@ -58,12 +63,15 @@ enum { KNOWN = sizeof known / sizeof *known, WORDS = (sizeof(tarn_settings) + 7)
 static _Atomic uint64_t current[WORDS];
 static atomic_bool loaded;
 
+bool tarn_impl_may_check = true;
+
 static void store_settings(const tarn_settings *settings)
 {
     uint64_t words[WORDS] = {0};
     memcpy(words, settings, sizeof *settings);
     for (size_t i = 0; i < WORDS; i++)
         atomic_store_explicit(&current[i], words[i], memory_order_relaxed);
+    TARN_STORE_RELAXED_(&tarn_impl_may_check, settings->check);
 }
 
 static tarn_settings load_settings(void)
@@ -163,7 +171,9 @@ static void read_environment_once(void)
         return;
     tarn_lock();
     if (!atomic_load_explicit(&loaded, memory_order_relaxed)) {
-        store_settings(&defaults);
+        tarn_settings start = defaults;
+        start.check = tarn_poison_works();
+        store_settings(&start);
         for (size_t i = 0; i < KNOWN; i++) {
             const char *text = getenv(known[i].name); // NOLINT(concurrency-mt-unsafe): only read
             if (text && !tarn_parse_blank(text) && !apply_text(&known[i], text))

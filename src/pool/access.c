@@ -6,6 +6,7 @@
 #include "pool/cache.h"
 #include "pool/ceiling.h"
 #include "pool/local.h"
+#include "pool/object.h"
 #include "pool/reclaim.h"
 #include "pool/seat.h"
 
@@ -102,10 +103,11 @@ static bool prefill(struct tarn_local *local, size_t keep)
     // Idle objects first: taking them is what frees the room. A failure leaves them in the cache,
     // for closing to give back.
     tarn_reclaim(pool);
-    TARN_STORE_RELAXED_(&local->cache.floor, 0);
-    tarn_local_set_limit(local, keep);
+    TARN_STORE_RELAXED_(&local->cache.floor, pool->diverted ? SIZE_MAX : 0);
+    tarn_local_set_limit(local, pool->diverted ? 0 : keep);
     for (size_t top = 1; top <= keep; top++) {
-        local->cache.slots[top] = tarn_get_slow(pool, NULL, true);
+        void *idle = tarn_tiers_take(pool, NULL);
+        local->cache.slots[top] = idle ? idle : tarn_object_create(pool);
         if (!local->cache.slots[top])
             return false;
         TARN_STORE_RELEASE_(&local->cache.top, top);

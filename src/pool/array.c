@@ -2,6 +2,9 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/report.h"
+#include "pool/check.h"
+#include "pool/check_ledger.h"
+#include "pool/check_loan.h"
 
 #include <errno.h>
 #include <tarn/buffer.h>
@@ -28,6 +31,11 @@ static void destroy_array(void *array, void *size)
     tarn_release(array, *(size_t *)size, TARN_MAX_ALIGN);
 }
 
+bool tarn_arrays_own(const tarn_pool_options *options)
+{
+    return options->create == create_array;
+}
+
 #define CLASS_OPTIONS(n, label)     \
     {.size = TARN_ARRAY_MIN << (n), \
      .create = create_array,        \
@@ -48,7 +56,7 @@ TARN_COLD static void *allocate_unpooled(size_t bytes)
         tarn_error(EOVERFLOW, "no array can have %zu bytes", bytes);
         return NULL;
     }
-    void *array = tarn_lend(bytes, TARN_MAX_ALIGN);
+    void *array = tarn_loan_make(bytes);
     if (!array)
         tarn_error(ENOMEM, "no memory for an array of %zu bytes", bytes);
     return array;
@@ -66,14 +74,23 @@ void tarn_impl_array_return(void *array, size_t bytes)
 {
     unsigned n = tarn_impl_array_class(bytes);
     if (bytes > TARN_ARRAY_MAX)
-        tarn_take_back(array, bytes, TARN_MAX_ALIGN);
+        tarn_loan_end(array, bytes);
     else
         tarn_impl_declared_put(&class_pools[n], &tarn_impl_array_caches[n], array);
 }
 
+// Whether the return will be reported as a mistake, so that a wipe would do harm.
+static bool mistaken(const void *array, size_t bytes)
+{
+    if (bytes > TARN_ARRAY_MAX)
+        return tarn_loan_mistaken(array, bytes);
+    const tarn_pool *pool = TARN_LOAD_ACQUIRE_(&class_pools[tarn_impl_array_class(bytes)].pool);
+    return !pool || (pool->checks.on && !tarn_ledger_expects(pool, array, 0));
+}
+
 void tarn_array_return_wiped(void *array, size_t bytes)
 {
-    if (array)
+    if (array && !mistaken(array, bytes))
         tarn_os_wipe(array, tarn_array_capacity(bytes));
     tarn_array_return(array, bytes);
 }

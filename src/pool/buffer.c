@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/report.h"
-#include "pool/pool.h"
+#include "pool/check.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -43,18 +43,36 @@ static void *create_buffer(void *ctx)
     return buffer;
 }
 
+static void shed_storage(struct buffer *buffer)
+{
+    release_storage(buffer, buffer->view.data, buffer->view.capacity);
+    use_small_storage(buffer);
+    buffer->secret = false;
+}
+
 static bool reset_buffer(void *object, void *ctx)
 {
     (void)ctx;
     struct buffer *buffer = object;
-    if (buffer->secret || buffer->view.capacity >= TARN_HEAVY) {
-        release_storage(buffer, buffer->view.data, buffer->view.capacity);
-        use_small_storage(buffer);
-        buffer->secret = false;
-    }
+    if (buffer->secret || buffer->view.capacity >= TARN_HEAVY)
+        shed_storage(buffer);
     buffer->view.size = 0;
     buffer->view.data[0] = '\0';
     return true;
+}
+
+// Storage is watched once it is back in its own pool.
+static bool reset_checked_buffer(void *object, void *ctx)
+{
+    shed_storage(object);
+    return reset_buffer(object, ctx);
+}
+
+bool tarn_buffers_adopt(tarn_pool_options *options)
+{
+    if (options->create == create_buffer)
+        options->reset = reset_checked_buffer;
+    return options->create == create_buffer;
 }
 
 static void destroy_buffer(void *object, void *ctx)

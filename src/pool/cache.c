@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/report.h"
 #include "pool/ceiling.h"
+#include "pool/check.h"
 #include "pool/object.h"
 #include "pool/reclaim.h"
 #include "pool/stock.h"
@@ -56,7 +57,7 @@ static inline bool enter(struct tarn_local *local)
 
 static inline void leave(struct tarn_local *local)
 {
-    if (stays_closed(local)) {
+    if (stays_closed(local) || local->pool->diverted) {
         TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
     } else {
         TARN_STORE_RELAXED_(&local->cache.floor, 0);
@@ -102,7 +103,7 @@ static void *refill_and_pop(struct tarn_local *local)
     return local->cache.slots[top];
 }
 
-void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
+static inline void *take(tarn_pool *pool, struct tarn_local *local)
 {
     void *object = NULL;
     if (enter(local)) {
@@ -111,6 +112,19 @@ void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
     } else {
         tarn_stock_take(pool, local, &object, 1, 1);
     }
+    return object;
+}
+
+void *tarn_tiers_take(tarn_pool *pool, struct tarn_local *local)
+{
+    return take(pool, local);
+}
+
+void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
+{
+    if (TARN_UNLIKELY_(pool->diverted))
+        return tarn_diverted_get(pool, local, may_create);
+    void *object = take(pool, local);
     return object || !may_create ? object : tarn_object_create(pool);
 }
 
@@ -146,8 +160,7 @@ static bool spill_and_push(struct tarn_local *local, void *object)
     return true;
 }
 
-// False if the pool has no room for it.
-static bool keep(tarn_pool *pool, struct tarn_local *local, void *object)
+bool tarn_tiers_keep(tarn_pool *pool, struct tarn_local *local, void *object)
 {
     tarn_trim_note_put(pool);
     if (!enter(local))
@@ -179,13 +192,15 @@ static void finish_put(tarn_pool *pool, struct tarn_local *local, void *object, 
 {
     if (!reusable)
         tarn_object_destroy(pool, object);
-    else if (!keep(pool, local, object))
+    else if (!tarn_tiers_keep(pool, local, object))
         tarn_object_turn_away(pool, object);
 }
 
 void tarn_put_slow(tarn_pool *pool, struct tarn_local *local, void *object)
 {
-    if (admit(pool, local, object))
+    if (TARN_UNLIKELY_(pool->diverted))
+        tarn_diverted_put(pool, local, object);
+    else if (admit(pool, local, object))
         finish_put(pool, local, object, tarn_object_reset(pool, object));
 }
 
@@ -207,15 +222,19 @@ void tarn_impl_cache_put(tarn_cache *cache, void *object)
 bool tarn_cache_try_put(tarn_cache *cache, void *object)
 {
     struct tarn_local *local = tarn_local_of(cache);
+    if (TARN_UNLIKELY_(local->pool->diverted))
+        return tarn_diverted_try_put(local, object);
     if (!admit(local->pool, local, object))
         return true;
     return tarn_object_reset(local->pool, object) &&
-           (tarn_impl_push(cache, object) || keep(local->pool, local, object));
+           (tarn_impl_push(cache, object) || tarn_tiers_keep(local->pool, local, object));
 }
 
 void tarn_pool_discard(tarn_pool *pool, void *object)
 {
     struct tarn_cache *cache = TARN_POOL_CACHE_(pool);
-    if (admit(pool, cache == &tarn_impl_empty_cache ? NULL : tarn_local_of(cache), object))
+    if (TARN_UNLIKELY_(pool->diverted))
+        tarn_diverted_discard(pool, object);
+    else if (admit(pool, cache == &tarn_impl_empty_cache ? NULL : tarn_local_of(cache), object))
         tarn_object_destroy(pool, object);
 }

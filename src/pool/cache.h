@@ -9,4 +9,9 @@ void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create);
 
 void tarn_put_slow(tarn_pool *pool, struct tarn_local *local, void *object);
 
+// The tiers alone, with no check or callback: an idle object or NULL; and false if there is no
+// room.
+void *tarn_tiers_take(tarn_pool *pool, struct tarn_local *local);
+bool tarn_tiers_keep(tarn_pool *pool, struct tarn_local *local, void *object);
+
 #endif

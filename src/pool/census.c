@@ -18,7 +18,8 @@ static size_t stocked_in(struct tarn_local *local)
 struct tarn_census tarn_census(tarn_pool *pool)
 {
     struct tarn_census census = {.idle = tarn_count(&pool->depot.objects) +
-                                         tarn_count(&pool->victim.objects)};
+                                         tarn_count(&pool->victim.objects) +
+                                         tarn_count(&pool->checks.quarantined)};
     TARN_EACH_LOCAL (local, pool) {
         size_t cached = tarn_cached_in(local);
         census.idle += cached + stocked_in(local);

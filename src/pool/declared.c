@@ -76,6 +76,9 @@ void tarn_impl_declared_put(struct tarn_impl_declared *declared, struct tarn_cac
     if (!object)
         return;
     tarn_pool *pool = TARN_LOAD_ACQUIRE_(&declared->pool);
+    // A checked pool can say where the object belongs.
+    if (!pool && tarn_settings_get().check)
+        pool = tarn_impl_declared_pool(declared);
     if (pool)
         tarn_put_slow(pool, tarn_seat_local(pool, *slot, slot), object);
     else

@@ -6,6 +6,8 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "pool/census.h"
+#include "pool/check.h"
+#include "pool/check_quarantine.h"
 #include "pool/object.h"
 #include "pool/registry.h"
 #include "pool/roster.h"
@@ -57,6 +59,9 @@ static void pools_after_fork(void)
 {
     tarn_pins_after_fork();
     tarn_seats_after_fork();
+    tarn_pool *pool;
+    for (size_t position = 0; (pool = tarn_registry_seek(&position)); position++)
+        atomic_store_explicit(&pool->calling_back, 0, memory_order_relaxed);
 }
 
 static const struct tarn_layer pool_layer = {
@@ -93,6 +98,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
     }
     pool->options = options;
     pool->options.name = pool->name->text;
+    tarn_check_configure(pool, &settings);
     tarn_seats_init(pool);
     pool->heavy = options.size > TARN_HEAVY;
     size_t fit = tarn_max(START_BYTES / tarn_max(options.size, 1), 1);
@@ -146,6 +152,8 @@ static bool destroy_some(tarn_pool *pool)
             any = true;
         }
     }
+    for (struct tarn_record *record; (record = tarn_quarantine_take(pool)); any = true)
+        tarn_object_destroy(pool, record);
     void *objects[TARN_LARGE_LOAD];
     for (size_t n; (n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD, TARN_LARGE_LOAD));) {
         tarn_objects_trim(pool, objects, n);
@@ -163,10 +171,14 @@ static size_t objects_out(tarn_pool *pool)
 // it releases.
 static size_t end_pool(tarn_pool *pool)
 {
+    enum tarn_pool_state before = pool->state;
     pool->state = TARN_POOL_CLOSING;
-    bool own_callback = !tarn_pins_wait(pool);
+    // Other threads have stopped calling, and then their pins are gone: what still runs is ours.
+    bool own_callback = !tarn_pins_wait(pool) ||
+                        (tarn_callback_depth &&
+                         atomic_load_explicit(&pool->calling_back, memory_order_relaxed) > 0);
     size_t out = objects_out(pool);
-    pool->state = out || own_callback ? TARN_POOL_OPEN : TARN_POOL_DYING;
+    pool->state = out || own_callback ? before : TARN_POOL_DYING;
     tarn_unlock();
     if (own_callback) {
         tarn_report_misuse(TARN_MISUSE_BAD_CALL, pool->options.name,
@@ -234,6 +246,7 @@ size_t tarn_module_release(const void *address)
 static size_t shut_down_pools(void)
 {
     size_t left = end_declared(NULL);
+    tarn_check_report_left();
     tarn_pool *pool;
     tarn_lock();
     for (size_t position = 0; (pool = tarn_registry_seek(&position)); position++)

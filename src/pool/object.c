@@ -5,23 +5,40 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "pool/ceiling.h"
+#include "pool/check_record.h"
 #include "pool/registry.h"
 
 #include <errno.h>
+
+static void begin_callback(tarn_pool *pool)
+{
+    tarn_callback_begin();
+    atomic_fetch_add_explicit(&pool->calling_back, 1, memory_order_relaxed);
+}
+
+static void end_callback(tarn_pool *pool)
+{
+    atomic_fetch_sub_explicit(&pool->calling_back, 1, memory_order_relaxed);
+    tarn_callback_end();
+}
 
 static void *construct(tarn_pool *pool)
 {
     const tarn_pool_options *options = &pool->options;
     int before = errno;
     errno = 0;
-    tarn_callback_begin();
-    void *object = options->create ? options->create(options->ctx)
-                                   : tarn_allocate_zeroed(options->size, options->align);
+    void *object;
+    if (options->create) {
+        begin_callback(pool);
+        object = options->create(options->ctx);
+        end_callback(pool);
+    } else {
+        object = tarn_allocate_zeroed(options->size, options->align);
+    }
     if (object && pool->prepare && !pool->prepare(object, options->ctx)) {
         tarn_release(object, options->size, options->align);
         object = NULL;
     }
-    tarn_callback_end();
     if (object)
         errno = before;
     else
@@ -30,9 +47,19 @@ static void *construct(tarn_pool *pool)
     return object;
 }
 
+TARN_COLD static struct tarn_record *construct_checked(tarn_pool *pool)
+{
+    struct tarn_record *record = tarn_record_new(pool);
+    if (record)
+        return tarn_record_begin(record, construct(pool));
+    tarn_error(ENOMEM, "pool \"%s\" could not allocate an object's record",
+               TARN_PRINTABLE(pool->options.name));
+    return NULL;
+}
+
 void *tarn_object_create(tarn_pool *pool)
 {
-    void *object = construct(pool);
+    void *object = pool->checks.on ? construct_checked(pool) : construct(pool);
     if (!object)
         return NULL;
     uint64_t created = atomic_fetch_add_explicit(&pool->created, 1, memory_order_relaxed) + 1;
@@ -51,10 +78,13 @@ static void dispose(tarn_pool *pool, void *object)
     const tarn_pool_options *options = &pool->options;
     // A put on an error path must not lose the caller's errno.
     int saved = errno;
-    tarn_callback_begin();
-    if (options->destroy)
+    if (pool->checks.on)
+        object = tarn_record_end(object);
+    if (options->destroy) {
+        begin_callback(pool);
         options->destroy(object, options->ctx);
-    tarn_callback_end();
+        end_callback(pool);
+    }
     if (!options->create)
         tarn_release(object, options->size, options->align);
     errno = saved;

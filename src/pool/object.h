@@ -1,4 +1,5 @@
-// Making and unmaking objects. These run callbacks, so no lock or flag may be held.
+// Making and unmaking objects. These run callbacks, so no lock or flag may be held. In a checked
+// pool, all but tarn_object_reset deal in records: see check.h.
 #ifndef TARN_POOL_OBJECT_H
 #define TARN_POOL_OBJECT_H
 

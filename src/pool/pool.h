@@ -74,12 +74,27 @@ enum tarn_pool_state {
     TARN_POOL_DYING,   // The destroy is certain, so exiting threads leave their objects to it.
 };
 
+enum { TARN_QUARANTINE = 8 };
+
+// How a diverted pool differs: see check.h. The flags never change.
+struct tarn_checks {
+    bool on;
+    bool watched;  // The library made its objects' memory, so it may compare that,
+    bool poisoned; // and a tool is there to poison it for.
+    bool arrays;   // It is a size class.
+    bool unpooled;
+    // Written under the control lock. A census reads the count without it.
+    _Atomic size_t quarantined;
+    void *quarantine[TARN_QUARANTINE];
+};
+
 struct tarn_pool {
     // Read by gets and puts, and seldom written.
     struct tarn_impl_seats seats;
     tarn_pool_options options;                // With the defaults filled in.
     bool (*prepare)(void *object, void *ctx); // See tarn_declared_make.
     bool heavy;
+    bool diverted; // To check.c.
     size_t start_ceiling;
     _Atomic size_t ceiling; // Relaxed, as are all counts: no data hangs on them.
     _Atomic size_t cached;  // The sum of capacities.
@@ -93,6 +108,7 @@ struct tarn_pool {
     _Alignas(TARN_LINE) _Atomic uint64_t created;
     _Atomic uint64_t destroyed, turned_away, trimmed;
     _Atomic size_t peak;
+    _Atomic int calling_back; // Creates and destroys in progress. Relaxed: see end_pool.
 
     struct tarn_shelf depot;  // Prewarmed objects, those of exited threads, and leftovers.
     struct tarn_shelf victim; // The older generation.
@@ -113,6 +129,8 @@ struct tarn_pool {
     size_t condemned;   // Objects that a check has yet to destroy,
     size_t ageing;      // and to move to the victim.
     uint64_t turned_away_at_check;
+
+    struct tarn_checks checks;
 };
 
 static inline struct tarn_local *tarn_local_of(struct tarn_cache *cache)

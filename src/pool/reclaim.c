@@ -19,6 +19,7 @@
 #include "base/os.h"
 #include "pool/ceiling.h"
 #include "pool/census.h"
+#include "pool/check_quarantine.h"
 #include "pool/roster.h"
 
 #include <string.h>
@@ -88,6 +89,7 @@ static bool worth_closing(struct tarn_local *local)
 
 void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
 {
+    tarn_quarantine_flush(pool, shelf);
     TARN_EACH_LOCAL (local, pool) {
         if (local->real_time || !tarn_local_try_lock(local))
             continue;

@@ -1,6 +1,7 @@
 // Filling and emptying a pool on request.
 #include "base/arith.h"
 #include "base/lifecycle.h"
+#include "pool/cache.h"
 #include "pool/ceiling.h"
 #include "pool/census.h"
 #include "pool/object.h"
@@ -31,6 +32,8 @@ static bool prewarm(tarn_pool *pool, size_t n)
 
 size_t tarn_pool_reserve(tarn_pool *pool, size_t n)
 {
+    if (pool->checks.unpooled)
+        return 0;
     if (pool->options.max_idle)
         n = tarn_min(n, pool->options.max_idle);
     tarn_lock();
@@ -65,7 +68,8 @@ size_t tarn_pool_clear(tarn_pool *pool)
     while (destroyed < most) {
         size_t n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD, TARN_LARGE_LOAD);
         struct tarn_cache *own = TARN_POOL_CACHE_(pool);
-        if (!n && own != &tarn_impl_empty_cache && (objects[0] = tarn_cache_try_get(own)))
+        if (!n && own != &tarn_impl_empty_cache &&
+            (objects[0] = tarn_tiers_take(pool, tarn_local_of(own))))
             n = 1;
         if (!n)
             break;

@@ -49,6 +49,19 @@ enum {
 #define TARN_GENERATION_ONE ((uint64_t)1 << 32)
 #define TARN_GENERATION (~(TARN_GENERATION_ONE - 1))
 
+// In an id, just above the index: only checked mode has pooled this task. See check.c.
+#define TARN_WAS_INLINE ((uint64_t)TARN_SLOT_LIMIT)
+
+TARN_COLD void tarn_report_consumed_twice(void);
+
+// Turns away a consumer of task `id`, and returns `error`.
+static inline int tarn_refuse_consumer(uint64_t id, int error)
+{
+    if (TARN_UNLIKELY_(id & TARN_WAS_INLINE))
+        tarn_report_consumed_twice();
+    return error;
+}
+
 // What a kind of task or waiter does. Any may be NULL. All run inside tarn_impl_enter.
 struct tarn_impl_ops {
     // Acts on a cancel of a pending task, which is held: on its home loop, if it has one.
@@ -282,9 +295,10 @@ static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
     uint64_t state = tarn_slot_state(slot);
     do {
         if (TARN_UNLIKELY_(!tarn_state_names(state, id) || tarn_state_waiter(state)))
-            return tarn_state_names(state, id) && tarn_state_waiter(state) != TARN_TAKEN
-                       ? TARN_BUSY
-                       : TARN_STALE;
+            return tarn_refuse_consumer(id, tarn_state_names(state, id) &&
+                                                    tarn_state_waiter(state) != TARN_TAKEN
+                                                ? TARN_BUSY
+                                                : TARN_STALE);
         if (waiter == TARN_TAKEN && !tarn_state_finished(state))
             return TARN_PENDING;
     } while (!tarn_state_swap(slot, &state, state | (uint64_t)waiter << TARN_WAITER_SHIFT));

@@ -159,7 +159,7 @@ TARN_COLD static tarn_task await_cancelled(frame_t *frame, tarn_task task, int p
     bool moment = !tarn_task_is_pooled(task);
     int status = moment ? tarn_moment_status(task) : TARN_PENDING;
     if (status != TARN_PENDING)
-        return tarn_ready((tarn_result){.error = status});
+        return tarn_impl_task_of((tarn_result){.error = status});
 
     // It spins only if it keeps the thread, which takes one unbroken run of the ready list.
     if (!moment) {

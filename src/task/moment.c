@@ -71,7 +71,7 @@ bool tarn_moment_embody(tarn_task *moment)
     tarn_loop *loop = loop_of(*moment);
     int status = status_on(loop, *moment);
     if (status != TARN_PENDING) {
-        *moment = tarn_ready((tarn_result){.error = status});
+        *moment = tarn_impl_task_of((tarn_result){.error = status});
         return true;
     }
     tarn_task timer = tarn_timer_start(loop, (uint32_t)(moment->head_ % TARN_SLOT_LIMIT),

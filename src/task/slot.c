@@ -84,7 +84,7 @@ bool tarn_slot_acquire(struct tarn_slot_stash *stash, struct tarn_impl_core *cor
 void tarn_slot_release(const struct tarn_impl_core *core)
 {
     tarn_lock();
-    free_slot((uint32_t)core->id);
+    free_slot(core->id % TARN_SLOT_LIMIT);
     tarn_unlock();
 }
 

@@ -161,7 +161,30 @@ TEST(a_callback_that_destroys_its_own_pool_is_refused)
     CHECK_MISUSE(&log, TARN_MISUSE_BAD_CALL, "own");
     burst(pool, 1);
     CHECK_EQ(tarn_pool_clear(pool), 1);
+    CHECK_MISUSE(&log, TARN_MISUSE_BAD_CALL, "own");
     tarn_pool_discard(pool, tarn_pool_get(pool));
-    own = NULL;
+    CHECK_MISUSE(&log, TARN_MISUSE_BAD_CALL, "own");
+    burst(pool, 1);
     item_pool_end(pool, &seen);
+    CHECK_MISUSE(&log, TARN_MISUSE_BAD_CALL, "own");
+}
+
+static void *create_and_destroy_own_pool(void *ctx)
+{
+    CHECK(tarn_pool_destroy(own) != 0);
+    return item_create(ctx);
+}
+
+TEST(a_create_that_destroys_its_own_pool_is_refused)
+{
+    misuse_log log;
+    misuse_record(&log);
+    census seen = {0};
+    own = tarn_pool_create(&(tarn_pool_options){.name = "own",
+                                                .create = create_and_destroy_own_pool,
+                                                .destroy = item_destroy,
+                                                .ctx = &seen});
+    burst(own, 1);
+    CHECK_MISUSE(&log, TARN_MISUSE_BAD_CALL, "own");
+    item_pool_end(own, &seen);
 }

@@ -119,6 +119,29 @@ TEST(shutdown_from_a_callback_is_refused)
     CHECK_EQ(refusals, 5);
 }
 
+static bool reset_and_shut_down(void *object, void *left)
+{
+    (void)object;
+    *(size_t *)left = tarn_shutdown();
+    return true;
+}
+
+static size_t left_by_reset;
+TARN_POOL(closers, int, .reset = reset_and_shut_down, .ctx = &left_by_reset);
+
+TEST(shutdown_from_a_reset_leaves_the_object_that_is_being_put)
+{
+    for (int round = 0; round < 3; round++) { // Misses and hits.
+        int *closer = closers_get();
+        numbers_put(numbers_get());
+        left_by_reset = 0;
+        closers_put(closer);
+        CHECK_EQ(left_by_reset, 1);
+        CHECK_EQ(totals_of("numbers").pools, 0);
+        CHECK_EQ(totals_of("closers").in_use, 0);
+    }
+}
+
 static void *allocate_nothing(size_t size, size_t align, void *ctx)
 {
     (void)size, (void)align, (void)ctx;
