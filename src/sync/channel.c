@@ -96,12 +96,12 @@ void tarn_channel_destroy(tarn_channel *channel)
 
 static inline tarn_task send_item(tarn_channel *channel, tarn_value item, bool may_wait)
 {
-    tarn_task task = tarn_ready(tarn_ok());
+    tarn_task task = tarn_impl_task_of(tarn_ok());
     struct tarn_waiter *receiver = NULL;
     struct tarn_mutex *lock = tarn_lock_object(channel);
     uint32_t tag = channel->tag;
     if (TARN_UNLIKELY_(channel->closed))
-        task = tarn_ready(tarn_fail_with(TARN_CLOSED, item));
+        task = tarn_impl_task_of(tarn_fail_with(TARN_CLOSED, item));
     else if (!tarn_list_empty(&channel->receivers))
         receiver = tarn_queue_pick(&channel->receivers);
     else if (channel->items.count >= channel->capacity)
@@ -110,7 +110,7 @@ static inline tarn_task send_item(tarn_channel *channel, tarn_value item, bool m
     else if (tarn_ring_reserve(&channel->items, 1 + SPARE_ROOM))
         tarn_ring_push(&channel->items, item);
     else
-        task = tarn_ready(tarn_fail_with(TARN_NO_MEMORY, item));
+        task = tarn_impl_task_of(tarn_fail_with(TARN_NO_MEMORY, item));
     tarn_mutex_unlock(lock);
     if (receiver)
         tarn_finish(&receiver->core, tarn_lent(tag, item));
@@ -123,7 +123,7 @@ static inline tarn_task receive_item(tarn_channel *channel, bool may_wait)
     struct tarn_waiter *sender = NULL;
     struct tarn_mutex *lock = tarn_lock_object(channel);
     if (channel->items.count) {
-        task = tarn_ready(tarn_lent(channel->tag, tarn_ring_pop(&channel->items)));
+        task = tarn_impl_task_of(tarn_lent(channel->tag, tarn_ring_pop(&channel->items)));
         if (!tarn_list_empty(&channel->senders) && channel->items.count < channel->capacity) {
             sender = tarn_queue_pick(&channel->senders);
             tarn_ring_push(&channel->items, sender->value);
@@ -139,14 +139,20 @@ static inline tarn_task receive_item(tarn_channel *channel, bool may_wait)
     return task;
 }
 
+// Only now may checked mode pool a result: the try forms need theirs inline.
+static inline tarn_task hand_out(tarn_task task)
+{
+    return tarn_task_is_inline(task) ? tarn_ready(tarn_impl_result_of(task)) : task;
+}
+
 tarn_task tarn_channel_send(tarn_channel *channel, tarn_value item)
 {
-    return send_item(channel, item, true);
+    return hand_out(send_item(channel, item, true));
 }
 
 tarn_task tarn_channel_receive(tarn_channel *channel)
 {
-    return receive_item(channel, true);
+    return hand_out(receive_item(channel, true));
 }
 
 int tarn_channel_try_send(tarn_channel *channel, tarn_value item)

@@ -257,7 +257,7 @@ static int enrol(tarn_group *group, struct member *member, tarn_task task)
     // Subscribing under the lock: no cancel reaches a task that turns out to be somebody else's.
     struct tarn_mutex *lock = tarn_lock_object(group);
     int status = tarn_task_is_pooled(task)
-                     ? tarn_subscribe(task.body_, (uint32_t)member->core.id, &finished)
+                     ? tarn_subscribe_quietly(task.body_, (uint32_t)member->core.id, &finished)
                      : 0;
     bool cancel = group->cancelling;
     if (!status || status == TARN_PENDING)
@@ -272,7 +272,7 @@ static int enrol(tarn_group *group, struct member *member, tarn_task task)
         end_member(member, tarn_impl_result_of(task), "task");
     else if (status == TARN_PENDING && cancel)
         tarn_cancel(task);
-    return status == TARN_PENDING ? 0 : status;
+    return status == TARN_PENDING ? 0 : tarn_vet_consumer(task.body_, status);
 }
 
 int tarn_group_add(tarn_group *group, tarn_task task, void *tag)

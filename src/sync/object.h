@@ -15,7 +15,7 @@ static inline tarn_task tarn_object_wait(struct tarn_list *queue, const void *ob
                                          struct tarn_waiter *waiter, tarn_value value)
 {
     return waiter ? tarn_queue_join(queue, object, waiter, value)
-                  : tarn_ready(tarn_fail_with(TARN_NO_MEMORY, value));
+                  : tarn_impl_task_of(tarn_fail_with(TARN_NO_MEMORY, value));
 }
 
 // Finishes all that wait in one of the object's queues, and returns how many. No lock held. A

@@ -54,14 +54,6 @@ enum {
 
 TARN_COLD void tarn_report_consumed_twice(void);
 
-// Turns away a consumer of task `id`, and returns `error`.
-static inline int tarn_refuse_consumer(uint64_t id, int error)
-{
-    if (TARN_UNLIKELY_(id & TARN_WAS_INLINE))
-        tarn_report_consumed_twice();
-    return error;
-}
-
 // What a kind of task or waiter does. Any may be NULL. All run inside tarn_impl_enter.
 struct tarn_impl_ops {
     // Acts on a cancel of a pending task, which is held: on its home loop, if it has one.
@@ -287,7 +279,7 @@ void tarn_core_forget(tarn_core *core);
 // Makes `waiter` the consumer of task `id`, and sets `*core`. Returns 0 if the task had finished,
 // and is the caller's to collect; TARN_PENDING if the waiter will be notified; and TARN_STALE or
 // TARN_BUSY if nothing was done. TARN_TAKEN does not wait: for it, TARN_PENDING means nothing done.
-static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
+static inline int tarn_subscribe_quietly(uint64_t id, uint32_t waiter, tarn_core **core)
 {
     struct tarn_slot *slot = tarn_slot_find(id);
     if (TARN_UNLIKELY_(!slot))
@@ -295,10 +287,9 @@ static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
     uint64_t state = tarn_slot_state(slot);
     do {
         if (TARN_UNLIKELY_(!tarn_state_names(state, id) || tarn_state_waiter(state)))
-            return tarn_refuse_consumer(id, tarn_state_names(state, id) &&
-                                                    tarn_state_waiter(state) != TARN_TAKEN
-                                                ? TARN_BUSY
-                                                : TARN_STALE);
+            return tarn_state_names(state, id) && tarn_state_waiter(state) != TARN_TAKEN
+                       ? TARN_BUSY
+                       : TARN_STALE;
         if (waiter == TARN_TAKEN && !tarn_state_finished(state))
             return TARN_PENDING;
     } while (!tarn_state_swap(slot, &state, state | (uint64_t)waiter << TARN_WAITER_SHIFT));
@@ -306,6 +297,20 @@ static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
     if (tarn_state_finished(state) || waiter == tarn_impl_thread.waiter)
         *core = slot->core;
     return tarn_state_finished(state) ? 0 : TARN_PENDING;
+}
+
+// Reports a consumer that was turned away, if that is misuse, and returns `status`. No lock held.
+static inline int tarn_vet_consumer(uint64_t id, int status)
+{
+    if (TARN_UNLIKELY_(status == TARN_STALE || status == TARN_BUSY) && (id & TARN_WAS_INLINE))
+        tarn_report_consumed_twice();
+    return status;
+}
+
+// The two together.
+static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
+{
+    return tarn_vet_consumer(id, tarn_subscribe_quietly(id, waiter, core));
 }
 
 // Subscribes the object `waiter`, and notifies it at once if the task has finished. Returns 0,
