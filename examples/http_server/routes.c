@@ -3,6 +3,8 @@
 #include "compress.h"
 
 #include <string.h>
+#include <tarn/inspect.h>
+#include <tarn/sync.h>
 
 static tarn_task greet(const request *in, response *out)
 {
@@ -10,6 +12,20 @@ static tarn_task greet(const request *in, response *out)
     static const char text[] = "Hello from tarn\n";
     bool fits = tarn_buffer_append(out->body, text, sizeof text - 1);
     return tarn_ready(fits ? tarn_ok() : tarn_fail(TARN_NO_MEMORY));
+}
+
+static tarn_result write_metrics(void *body)
+{
+    return tarn_snapshot_write(NULL, TARN_FORMAT_PROMETHEUS, body) ? tarn_ok()
+                                                                   : tarn_fail(TARN_NO_MEMORY);
+}
+
+// On a worker, since a snapshot's time grows with the tasks.
+static tarn_task metrics(const request *in, response *out)
+{
+    (void)in;
+    out->type = "text/plain; version=0.0.4; charset=utf-8";
+    return tarn_run(write_metrics, out->body);
 }
 
 // One row for each path. A handler finds an empty buffer in `out->body`.
@@ -20,6 +36,7 @@ static const struct {
 } routes[] = {
     {"/", HTTP_GET, greet},
     {"/compress", HTTP_POST, compress_body},
+    {"/metrics", HTTP_GET, metrics},
 };
 
 tarn_task route(const request *in, response *out)

@@ -11,4 +11,5 @@ foreach(part subject only_pools impostor)
 endforeach()
 
 add_shell_tests(inspect/parts/top $<TARGET_FILE_DIR:tarn-top> "${PROJECT_SOURCE_DIR}/build/unpacked")
-set_tests_properties(top.setuid_programs_refuse PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(top.setuid_programs_refuse top.the_http_server_has_metrics
+                     PROPERTIES SKIP_RETURN_CODE 77)

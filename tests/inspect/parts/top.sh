@@ -137,6 +137,20 @@ test_promtool_accepts_the_metrics() {
     lines out 0
 }
 
+test_the_http_server_has_metrics() {
+    type -P http_server >/dev/null || exit 77
+    timeout 60 http_server 0 >address &
+    local server=$!
+    soon grep -qE ':[0-9]+' address
+    curl -sS --noproxy '*' -D head -o metrics "$(grep -oE '127.0.0.1:[0-9]+' address)/metrics" || true
+    kill "$server"
+    wait "$server"
+    has head "Content-Type: text/plain; version=0.0.4"
+    has metrics 'tarn_tasks{name="job",state="waiting"} 1'
+    has metrics 'tarn_pool_in_use_objects{pool="buffers"'
+    exits 0 promtool check metrics <metrics
+}
+
 test_pools_show_their_condition() {
     TARN_TRACKER=1 start test_inspect_subject 1000
     view 130 30
