@@ -100,3 +100,6 @@ bench_subject(task-bare task/bare.cpp LINK mimalloc)
 bench_subject(task-asio task/asio.cpp DEFINE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
 bench_subject(task-libuv task/libuv.c LINK PkgConfig::LIBUV)
 bench_go_subject(task)
+
+bench_subject(channel-tarn channel/tarn.c LINK tarn::tarn)
+bench_go_subject(channel)

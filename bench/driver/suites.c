@@ -109,6 +109,20 @@ static const suite http = {
          .parameters = {{"count", 64}, {"seconds", 2}}},
     },
 };
+
+static const suite channel = {
+    "channel",
+    {
+        {"go", .peer_of = GO},
+        {"tarn", .against = GO},
+    },
+    {
+        {"local", "local", "send `count` items and then receive them, on one thread", 2,
+         .parameters = {{"count", 100}}},
+        {"across", "across", "an item from one thread to another, with room for `count`", 2,
+         .parameters = {{"count", 1024}}},
+    },
+};
 // clang-format on
 
-const suite *const suites[] = {&pool, &reuse, &task, &http, NULL};
+const suite *const suites[] = {&pool, &reuse, &task, &channel, &http, NULL};

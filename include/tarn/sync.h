@@ -16,10 +16,16 @@ TARN_EXTERN_C_BEGIN
 /// @{
 
 /// Runs `fn(arg)` on a worker; they start on first use. A cancel skips the job if it is queued, and
-/// waits for it if it is running. During shutdown the task fails with TARN_CLOSED.
+/// waits for it if it is running. During shutdown the task fails with TARN_CLOSED, and if no worker
+/// can start, with TARN_NO_MEMORY.
+///
+/// A job may call tarn_wait(): another thread then stands in for its worker, up to 256 of them.
+/// That is the only time that a worker's own loop runs. The child of a `fork` starts new workers,
+/// and does not run the jobs that were queued.
 TARN_API TARN_NODISCARD tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg);
 
-/// For a job to ask whether it has been cancelled. False outside one.
+/// For a job to ask whether it has been cancelled, or a shutdown is waiting for it. False outside
+/// one.
 TARN_API bool tarn_run_cancelled(void);
 
 /// Calls `fn(arg)` on another thread's loop, at its next poll or tick, and finishes as the task
@@ -52,7 +58,7 @@ typedef struct tarn_group_options {
     /// Keeps each member's outcome for tarn_group_next(). Otherwise members are forgotten as they
     /// end, so that a long-lived group holds only those that are running.
     bool keep_outcomes;
-    /// Cancels all members, later ones too, when one fails.
+    /// Cancels all members, later ones too, when one fails with any error but TARN_CANCELLED.
     bool cancel_on_failure;
     /// Room to grow. Must be zero.
     size_t reserved_[4];
@@ -82,14 +88,18 @@ TARN_API void tarn_group_cancel(tarn_group *group);
 /// Cancels all members, and ends the group once they have ended: outcomes that it kept are
 /// forgotten, and then `ended`, if not NULL, runs on the calling thread, or on any if that one has
 /// exited. It follows the last TARN_FINALLY, so it may free what the members borrow. A member may
-/// call this, and until `ended` members may still use the group. NULL is ignored.
+/// call this, and until `ended` members may still use the group; a second close does
+/// nothing. NULL is ignored.
 TARN_API void tarn_group_close(tarn_group *group, void (*ended)(void *ctx), void *ctx);
 
 /// @}
 /// @name Channels
 /// First in, first out, for any number of senders and receivers. No item is ever lost: a receive
 /// that is cancelled takes none, and one whose result nobody receives, such as the loser of a race,
-/// puts its item back at the front.
+/// puts its item back at the front, even past the capacity. If memory has run out, there is room
+/// for two such items, and `drop` gets any more.
+///
+/// About a million channels and semaphores can exist at once.
 /// @{
 
 /// A channel of tarn_value items.
@@ -100,6 +110,7 @@ typedef struct tarn_channel_options {
     /// The items that it holds before senders wait. 0 is unbounded.
     size_t capacity;
     /// Disposes of items that are left when it is destroyed, or come back after that. May be NULL.
+    /// It is remembered until at least 512 more channels and semaphores have been destroyed.
     void (*drop)(tarn_value item, void *ctx);
     /// Passed to `drop`.
     void *ctx;

@@ -9,7 +9,8 @@
 
 struct call {
     tarn_core core;
-    bool made; // These two change under the guard, which a cancel waits for.
+    uint32_t loop; // The slot of the loop that makes it.
+    bool made;     // These two change under the guard, which a cancel waits for.
     tarn_task returned;
 };
 
@@ -32,6 +33,13 @@ static void cancel_call(tarn_core *core)
 static void notify_call(tarn_core *core, tarn_core *input)
 {
     tarn_finish(core, tarn_core_collect(input));
+}
+
+static bool call_needs_tick(tarn_core *core, unsigned depth)
+{
+    const struct call *call = (struct call *)(void *)core;
+    return call->loop == tarn_impl_thread.waiter && call->made &&
+           tarn_needs_tick(call->returned, depth);
 }
 
 static void follow(struct call *call, tarn_task task)
@@ -62,7 +70,8 @@ static void make_call(tarn_core *core, tarn_loop *loop)
         follow(call, request.fn(request.arg));
 }
 
-static const struct tarn_impl_ops call_ops = {.cancel = cancel_call, .notify = notify_call};
+static const struct tarn_impl_ops call_ops = {
+    .cancel = cancel_call, .notify = notify_call, .needs_tick = call_needs_tick};
 static const struct tarn_impl_ops call_request_ops = {.visit = make_call};
 
 TARN_KIND(call, struct call, "call on a loop", &call_ops);
@@ -80,6 +89,7 @@ tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
             tarn_core_recycle(&call->core);
         return tarn_task_failed(TARN_NO_MEMORY);
     }
+    call->loop = (uint32_t)loop.id_;
     call->made = false;
     tarn_task task = tarn_core_open(&call->core);
     request->call = task.body_;

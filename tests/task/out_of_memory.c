@@ -1,33 +1,7 @@
 // Each allocation fails in turn. No input or owned value is lost, and the program goes on.
 #include "check.h"
+#include "support/starve.h"
 #include "support/tasks.h"
-
-static size_t granted, refused;
-
-static void starve(void)
-{
-    heap_fail(granted, refused);
-}
-
-// Runs `scenario` on a cold library, with the first allocation failing, then the second, and so
-// on; and again with all later ones failing too. It calls starve() when it is ready.
-static void at_each_allocation(void (*scenario)(size_t variant), size_t variant)
-{
-    tasks_end();
-    for (int lasting = 0; lasting < 2; lasting++) {
-        refused = lasting ? SIZE_MAX : 1;
-        for (granted = 0;; granted++) {
-            scenario(variant);
-            bool failed = heap_recover();
-            CHECK_VALUE(finished(tarn_ok_int(1)), 1);
-            tasks_end();
-            CHECK_EQ(heap_blocks(), 0);
-            if (!failed)
-                break;
-        }
-        CHECK_GE(granted, 1);
-    }
-}
 
 static bool starved(tarn_task task)
 {
