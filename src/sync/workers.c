@@ -18,6 +18,7 @@ enum {
     BATCH = 128,
     USUAL_BACKLOG = 1 << 14, // Up to here, how far the workers lag costs no memory.
     MOST_STAND_INS = 256,
+    GATHER_NS = 5000,
 };
 
 // Under the crew's lock, but for its own progress through the batch.
@@ -143,8 +144,8 @@ static void sleep_until_picked(struct worker *self)
     crew.waking = false;
 }
 
-// False once it is time to stop.
-static bool await_batch(struct worker *self)
+// Returns its size, or 0 once it is time to stop.
+static size_t await_batch(struct worker *self)
 {
     size_t n = 0;
     tarn_lock_busy(&crew.lock);
@@ -173,8 +174,13 @@ static void run_worker(void *arg)
     struct worker *self = arg;
     this_worker = self;
     tarn_on_blocking = note_blocking;
-    while (!self->orphaned && await_batch(self))
+    for (size_t n; !self->orphaned && (n = await_batch(self));) {
         run_batch(self);
+        // It has caught up with a burst. Going straight back would fight the submitter for the
+        // lock, a few jobs at a time.
+        if (n > 1 && n < BATCH)
+            tarn_pause(GATHER_NS);
+    }
     tarn_on_blocking = NULL;
 }
 
