@@ -152,9 +152,10 @@ static TARN_ASYNC(script, (entity *, own), (entity *, victim))
 TASK_TEST(a_script_can_destroy_its_own_entity_or_another)
 {
     counter deaths = 0;
-    entity *entities[2];
+    static entity *entities[2];
     for (size_t i = 0; i < 2; i++) {
-        CHECK(entities[i] = malloc(sizeof(entity)));
+        entities[i] = malloc(sizeof(entity));
+        CHECK(entities[i]);
         *entities[i] = (entity){tarn_group_create(NULL), 0, &deaths};
     }
     for (size_t i = 0; i < 2; i++) {
