@@ -83,11 +83,11 @@ static void release(tarn_uv_socket *socket)
 
 tarn_task tarn_uv_close(tarn_uv_socket *socket)
 {
-    tarn_task task = tarn_ready(tarn_ok());
     if (!socket)
-        return task;
+        return tarn_ready(tarn_ok());
     if (!at_home(socket))
         return failed(TARN_INVALID);
+    tarn_task task = {0}; // A success.
     if (!socket->closed) {
         socket->closure = tarn_promise_create(TARN_CANCEL_BY_PRODUCER);
         task = tarn_promise_task(socket->closure);

@@ -106,6 +106,9 @@ static void report_left(const tarn_pool_info *info, void *ctx)
 
 void tarn_check_report_left(void)
 {
-    if (tarn_settings_get().check)
-        tarn_pools_visit(report_left, NULL);
+    if (!tarn_settings_get().check)
+        return;
+    tarn_pools_visit(report_left, NULL);
+    report_left(&(tarn_pool_info){.name = "unpooled arrays and snapshots", .in_use = tarn_loans()},
+                NULL);
 }

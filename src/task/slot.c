@@ -26,9 +26,12 @@ static uint32_t generation_at(uint32_t index)
     return (uint32_t)(tarn_slot_state(tarn_slot_at(index)) >> 32);
 }
 
+// The near slots are listed too: an id with TARN_WAS_INLINE is looked up the far way.
 static bool add_chunk(uint32_t index)
 {
-    struct tarn_slot *chunk = tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
+    struct tarn_slot *chunk = index < TARN_NEAR_SLOTS
+                                  ? &tarn_near_slots[index - index % TARN_SLOT_CHUNK]
+                                  : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
     if (!chunk)
         return false;
     atomic_store_explicit(&tarn_slot_chunks[index / TARN_SLOT_CHUNK], chunk, memory_order_release);
@@ -42,7 +45,7 @@ static uint32_t take_slot(void)
         first_free_slot = tarn_slot_at(index)->next_free;
     } else {
         index = tarn_slot_end();
-        if (index == TARN_SLOT_LIMIT || (!tarn_slot_find(index) && !add_chunk(index)))
+        if (index == TARN_SLOT_LIMIT || (!tarn_slot_chunk(index) && !add_chunk(index)))
             return 0;
         atomic_store_explicit(&tarn_slot_at(index)->state, (uint64_t)first_generation << 32,
                               memory_order_relaxed);
