@@ -74,6 +74,8 @@ bench_subject(pool-dpdk pool/dpdk.c LINK bench_dpdk)
 bench_subject(pool-dpdk-bulk pool/dpdk.c LINK bench_dpdk DEFINE SUBJECT_BULK)
 
 bench_subject(pool-tarn pool/tarn_declared.c LINK tarn::tarn)
+bench_subject(pool-tarn-reset pool/tarn_declared.c LINK tarn::tarn DEFINE WITH_RESET)
+bench_subject(pool-tarn-trimmed pool/tarn_declared.c LINK tarn::tarn DEFINE WITH_TRIMMER)
 bench_subject(pool-tarn-handle pool/tarn_handle.c LINK tarn::tarn)
 bench_subject(pool-tarn-runtime pool/tarn_runtime.c LINK tarn::tarn)
 bench_subject(pool-tarn-bulk pool/tarn_bulk.c LINK tarn::tarn)
@@ -93,6 +95,9 @@ bench_subject(reuse-tarn reuse/reuse.c LINK ${reused} DEFINE REUSE_POOLED)
 
 bench_subject(http-callbacks "http/callbacks.c;http/load.c" LINK http_service)
 bench_subject(http-tarn "http/tarn.c;http/load.c" LINK http_service)
+
+bench_subject(scale-tarn scale/main.c LINK tarn::tarn)
+target_sources(scale-tarn PRIVATE scale/growth.c scale/threads.c scale/trim.c)
 
 bench_subject(task-tarn task/tarn.c LINK tarn::tarn)
 bench_subject(task-bare task/bare.cpp LINK mimalloc)

@@ -127,19 +127,19 @@ static void *follow(void *member)
     return NULL;
 }
 
-static double now_ns(void)
+int64_t bench_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 static double time_pass(const struct member *leader, size_t rounds)
 {
     leader->team->rounds = rounds;
-    double start = now_ns();
+    int64_t start = bench_now();
     pass(leader);
-    return now_ns() - start;
+    return (double)(bench_now() - start);
 }
 
 // The rounds that fill `ns`. It waits for two long passes running, since one may be a cold start.

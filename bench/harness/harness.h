@@ -71,6 +71,9 @@ void bench_measure(const bench_job *job);
 // bench_measure() for one thread without state.
 void bench_time(bench_loop *const *loops, size_t operations);
 
+// The monotonic clock, in ns.
+int64_t bench_now(void);
+
 // The memory that this process occupies.
 size_t bench_resident_bytes(void);
 

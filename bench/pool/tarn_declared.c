@@ -1,4 +1,5 @@
-// TARN_POOL and the arrays, in a program or in a plugin.
+// TARN_POOL and the arrays, in a program or in a plugin. With WITH_RESET the pool has a reset, and
+// with WITH_TRIMMER it is trimmed a hundred times a second.
 #include "subject.h"
 
 #include <stdlib.h>
@@ -22,11 +23,27 @@ static void destroy(void *object, void *ctx)
     free(object);
 }
 
-TARN_POOL_OPAQUE(pooled, void, .size = 64, .create = create, .destroy = destroy);
+#ifdef WITH_RESET
+#define RESET reset
+static bool reset(void *object, void *ctx)
+{
+    (void)ctx;
+    *(size_t *)object = 0;
+    return true;
+}
+#else
+#define RESET NULL
+#endif
+
+TARN_POOL_OPAQUE(pooled, void, .size = 64, .create = create, .reset = RESET, .destroy = destroy);
 
 static void *subject_start(const pool_shape *given)
 {
     object_size = given->size;
+#ifdef WITH_TRIMMER
+    if (!tarn_trimmer_start(TARN_MS(10)))
+        bench_fail("%s", tarn_last_error());
+#endif
     return NULL;
 }
 

@@ -293,6 +293,7 @@ void tarn_frames_run(tarn_loop *loop, struct tarn_list *due)
         frame_t *frame = frame_at(link);
         unpark(loop, frame);
         TARN_PREFETCH_(next);
+        TARN_PREFETCH_((char *)next - offsetof(frame_t, place));
         function_of(frame)->resume(tarn_ok(), frame);
         if (TARN_UNLIKELY_(thread->ready))
             tarn_impl_drain();

@@ -78,6 +78,9 @@ bool tarn_heap_add(struct tarn_heap *heap, uint32_t *position, int64_t deadline)
 
 void tarn_heap_remove(struct tarn_heap *heap, uint32_t *position)
 {
+    // In a large heap both are misses, and need not wait for each other.
+    TARN_PREFETCH_(&heap->entries[*position / ARITY]);
+    TARN_PREFETCH_(&heap->entries[tarn_min(*position * ARITY + 1, heap->count)]);
     if (*position != --heap->count)
         sift(heap, *position, heap->entries[heap->count]);
     *position = TARN_NOT_IN_HEAP;

@@ -72,6 +72,14 @@ TARN_API tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function);
 // Returns the result inline if there is no need to wait; else parks, and returns the frame's task.
 TARN_API tarn_task tarn_impl_frame_await(struct tarn_impl_frame *frame, tarn_task task, int point);
 
+TARN_INLINE void tarn_impl_zero(void *locals, size_t size)
+{
+    // Past this, gcc would inline a string instruction that is slower than the C library.
+    if (size > 64)
+        TARN_OPAQUE_(size);
+    memset(locals, 0, size);
+}
+
 // Parks an open frame on a clock's list, until it reaches `count`.
 TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn_list *clock,
                                       uint64_t count, int point)
@@ -212,8 +220,8 @@ TARN_EXTERN_C_END
         }                                                                                  \
         tarn_frame_ = TARN_CAST_LIKE_(tarn_frame_, tarn_memory_);                          \
         TARN_STORE_RELAXED_(&tarn_frame_->base.all_flags, 0);                              \
-        memset((char *)tarn_memory_ + TARN_LOCALS_AT_, 0,                                  \
-               offsetof(struct tarn_locals_, tarn_end_));                                  \
+        tarn_impl_zero((char *)tarn_memory_ + TARN_LOCALS_AT_,                             \
+                       offsetof(struct tarn_locals_, tarn_end_));                          \
     }                                                                                      \
     self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);         \
     (void)self;                                                                            \
