@@ -1,7 +1,6 @@
 #include "connection.h"
 
 #include "routes.h"
-#include "within.h"
 
 #include <tarn/tarn.h>
 
@@ -49,7 +48,8 @@ static TARN_ASYNC(flush, (connection *, client))
 {
     TARN_BEGIN();
     if (client->output)
-        TARN_TRY(within(tarn_uv_write(client->socket, client->output->data, client->output->size),
+        TARN_TRY(
+            tarn_within(tarn_uv_write(client->socket, client->output->data, client->output->size),
                         client->all->timeout));
     TARN_FINALLY;
     put_back(&client->output);
@@ -77,7 +77,7 @@ static TARN_ASYNC(receive, (connection *, client))
         if (!client->request.begun)
             client->idle_read = read;
         TARN_CATCH(
-            within(read, self->deadline ? self->deadline - tarn_now() : client->all->timeout));
+            tarn_within(read, self->deadline ? self->deadline - tarn_now() : client->all->timeout));
 
         if (!TARN_RESULT.error && TARN_RESULT.value.i > 0)
             continue;
@@ -140,7 +140,7 @@ TARN_ASYNC(serve_client, (clients *, all), (tarn_uv_socket *, socket))
         if (self->last || self->client.output->size >= BATCH_BYTES)
             TARN_TRY(flush(&self->client));
     }
-    TARN_AWAIT(within(linger(&self->client), LINGER));
+    TARN_AWAIT(tarn_within(linger(&self->client), LINGER));
 
     TARN_FINALLY;
     LIST_REMOVE(&self->client, link);

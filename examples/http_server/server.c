@@ -1,7 +1,6 @@
 #include "server.h"
 
 #include "connection.h"
-#include "within.h"
 
 #include <err.h>
 #include <tarn/tarn.h>
@@ -50,7 +49,7 @@ TARN_ASYNC(serve, (address *, at), (int64_t, timeout))
     dismiss_clients(&self->all);
     TARN_AWAIT(tarn_uv_close(self->listener));
     if (self->group && tarn_group_size(self->group) > 0) {
-        TARN_AWAIT(within(tarn_group_join(self->group), GRACE));
+        TARN_AWAIT(tarn_within(tarn_group_join(self->group), GRACE));
         tarn_group_cancel(self->group);
         // The members borrow this frame. Unlike a join, a yield cannot fail for lack of memory.
         while (tarn_group_size(self->group) > 0)

@@ -50,8 +50,8 @@ TARN_API size_t tarn_loop_close(int64_t ns);
 /// @name Waits
 /// A cancel ends any of them at once, without a tick.
 ///
-/// A wait for a poll, a tick or a phase uses no object: the handle names its moment, and keeps it
-/// when stored. It is cancelled through its waiter; tarn_cancel() on the handle returns false.
+/// Awaiting the next poll, tick or phase uses no object. Such a handle names its moment, and keeps
+/// it when stored. It is cancelled through its waiter; tarn_cancel() on the handle returns false.
 /// @{
 
 /// Until the next poll or tick.

@@ -226,6 +226,10 @@ TARN_API TARN_NODISCARD tarn_task tarn_when_any(const tarn_task *tasks, size_t n
 /// the task's own, but TARN_TIMED_OUT if that cancel ended it. It works after TARN_FINALLY too.
 TARN_API TARN_NODISCARD tarn_task tarn_timeout(tarn_task task, int64_t ns);
 
+/// tarn_timeout() that always consumes `task`, so it is safe around a call that borrows from the
+/// waiter. If there is no memory for the deadline, it cancels `task` and returns it.
+TARN_API TARN_NODISCARD tarn_task tarn_within(tarn_task task, int64_t ns);
+
 /// The same outcome as `task`, but it ignores cancels: its waiter waits on.
 TARN_API TARN_NODISCARD tarn_task tarn_shield(tarn_task task);
 

@@ -449,21 +449,41 @@ tarn_task tarn_shield(tarn_task task)
     return first_of(SHIELD, &task, 1, NULL);
 }
 
-tarn_task tarn_timeout(tarn_task task, int64_t ns)
+// Leaves the timeout in `*task`; or returns an error, having consumed nothing.
+static int start_timeout(tarn_task *task, int64_t ns)
 {
-    if (tarn_done(task))
-        return tarn_ready(tarn_take(task));
-    tarn_task inputs[] = {[TASK] = task, [TIMER] = tarn_delay(ns)};
+    if (tarn_done(*task)) {
+        *task = tarn_ready(tarn_take(*task));
+        return 0;
+    }
+    tarn_task inputs[] = {[TASK] = *task, [TIMER] = ns > 0 ? tarn_delay(ns) : (tarn_task){0}};
     if (tarn_task_is_inline(inputs[TIMER]) && inputs[TIMER].head_)
-        return inputs[TIMER];
+        return tarn_impl_result_of(inputs[TIMER]).error;
     struct combinator *combinator = prepare(&(struct request){.rule = TIMEOUT, .n = 2}, inputs);
     if (!combinator) {
         if (tarn_task_is_pooled(inputs[TIMER]))
             tarn_timer_discard(inputs[TIMER], TARN_NO_WAITER);
-        return tarn_task_failed(TARN_NO_MEMORY);
+        return TARN_NO_MEMORY;
     }
     tarn_impl_enter();
-    tarn_task timeout = launch(combinator);
+    *task = launch(combinator);
     tarn_impl_leave();
-    return timeout;
+    return 0;
+}
+
+tarn_task tarn_timeout(tarn_task task, int64_t ns)
+{
+    int error = start_timeout(&task, ns);
+    return error ? tarn_task_failed(error) : task;
+}
+
+tarn_task tarn_within(tarn_task task, int64_t ns)
+{
+    if (!start_timeout(&task, ns))
+        return task;
+    // A moment borrows nothing, and only its waiter can cancel it.
+    if (!tarn_task_is_pooled(task))
+        return tarn_task_failed(TARN_CANCELLED);
+    tarn_cancel(task);
+    return task;
 }

@@ -3,6 +3,7 @@
 //
 // A poster pushes, and then looks for a sleeper or a hook. The owner announces either, and then
 // looks at the inbox. All four steps are sequentially consistent, so no wake-up is lost.
+#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/os.h"
 #include "task/loop.h"
@@ -50,12 +51,29 @@ void tarn_loop_wake_after_fork(tarn_loop *loop)
     atomic_store_explicit(&loop->wake_state, loop->wake ? HOOK_SET : 0, memory_order_relaxed);
 }
 
+// Going to sleep and being woken takes about as long as this. So a loop whose last sleep was brief
+// first watches its inbox for that long: two threads in conversation then never sleep, and an idle
+// one loses this much once.
+enum { LINGER_NS = 10000, BRIEF_SLEEP_NS = 5 * LINGER_NS, MOST_LOOKS = 1000 };
+
+static bool linger(tarn_loop *loop, int64_t until)
+{
+    for (int look = 0; look < MOST_LOOKS && inbox_empty(loop) && tarn_os_now() < until; look++)
+        ;
+    return !inbox_empty(loop);
+}
+
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns)
 {
+    int64_t start = tarn_os_now();
+    if (loop->lingers && linger(loop, start + tarn_sooner(ns, LINGER_NS)))
+        return;
     atomic_store_explicit(&loop->asleep, 1, memory_order_seq_cst);
     if (inbox_empty(loop))
         tarn_os_wait(&loop->asleep, 1, ns);
     atomic_store_explicit(&loop->asleep, 0, memory_order_relaxed);
+    // Not twice in vain: the other thread may need this one's processor.
+    loop->lingers = !loop->lingers && !inbox_empty(loop) && tarn_os_now() - start < BRIEF_SLEEP_NS;
 }
 
 void tarn_loop_post(tarn_loop *loop, uintptr_t message)

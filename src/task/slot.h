@@ -7,12 +7,12 @@
 #include <tarn/detail/core.h>
 
 #ifndef TARN_SLOT_CHUNK
-#define TARN_SLOT_CHUNK 1024
+#define TARN_SLOT_CHUNK 16384
 #endif
 
 // The first slots are static, so that finding one takes no load. Whole chunks.
 #ifndef TARN_NEAR_SLOTS
-#define TARN_NEAR_SLOTS (64 * TARN_SLOT_CHUNK)
+#define TARN_NEAR_SLOTS (4 * TARN_SLOT_CHUNK)
 #endif
 
 enum {

@@ -245,3 +245,21 @@ TASK_TEST(making_a_loop_by_any_call)
     for (size_t call = 0; call < 4; call++)
         at_each_allocation(making_a_loop, call);
 }
+
+static void bounded_waits(size_t unused)
+{
+    (void)unused;
+    pledge input = pledge_stubborn();
+    starve();
+    tarn_task task = tarn_within(input.task, TARN_FOREVER);
+    // With a deadline or without, it does not end before its input.
+    CHECK(!tarn_done(task));
+    CHECK(tarn_promise_complete(input.promise, tarn_ok_int(7)));
+    CHECK_EQ(tarn_take(task).value.i, 7);
+    CHECK_EQ(tarn_status(input.task), TARN_TASK_STALE);
+}
+
+TASK_TEST(within_always_consumes_its_input)
+{
+    at_each_allocation(bounded_waits, 0);
+}
