@@ -16,7 +16,7 @@ struct call {
 
 struct call_request {
     tarn_core core; // Only a message.
-    uint64_t call, loop;
+    uint64_t call;
     tarn_task (*fn)(void *arg);
     void *arg;
 };
@@ -60,8 +60,7 @@ static void make_call(tarn_core *core, tarn_loop *loop)
 {
     struct call_request request = *(struct call_request *)(void *)core;
     tarn_core_recycle(core);
-    // The loop may have passed to a new thread since it was found.
-    if (loop->closed || loop->core.id != request.loop) {
+    if (!loop || loop->closed) {
         tarn_job_refuse(request.call, TARN_CLOSED);
         return;
     }
@@ -79,8 +78,7 @@ TARN_KIND(call_request, struct call_request, "call request", &call_request_ops);
 
 tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
 {
-    tarn_loop *target = tarn_loop_find(loop.id_);
-    if (!fn || !target)
+    if (!fn || !tarn_loop_find(loop.id_))
         return tarn_task_failed(fn ? TARN_CLOSED : TARN_INVALID);
     struct call *call = call_new();
     struct call_request *request = call ? call_request_new() : NULL;
@@ -93,11 +91,11 @@ tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
     call->made = false;
     tarn_task task = tarn_core_open(&call->core);
     request->call = task.body_;
-    request->loop = loop.id_;
     request->fn = fn;
     request->arg = arg;
     tarn_impl_enter();
-    tarn_loop_post(target, tarn_message(&request->core, TARN_VISIT));
+    if (!tarn_loop_post_to(loop.id_, tarn_message(&request->core, TARN_VISIT)))
+        make_call(&request->core, NULL);
     tarn_impl_leave();
     return task;
 }

@@ -15,12 +15,15 @@ void tarn_cancel_held(tarn_core *core)
     tarn_let_go(core, TARN_HELD);
 }
 
-// An orphan's home may have passed to a thread that never polls.
-static bool lives_elsewhere(const tarn_core *core)
+// False if the cancel is for this thread to carry out.
+static bool send_home(const tarn_core *core, uintptr_t message)
 {
     if (!core->home || core->home == tarn_impl_thread.waiter)
         return false;
-    return !core->kind->ops->is_orphan || !core->kind->ops->is_orphan(core);
+    if (core->kind->ops->home_id)
+        return tarn_loop_post_to(core->kind->ops->home_id(core), message);
+    tarn_loop_post(tarn_loop_at(core->home), message);
+    return true;
 }
 
 // Gets the cancel of a held task to where it can be carried out.
@@ -28,12 +31,12 @@ static void route_cancel(tarn_core *core)
 {
     uintptr_t message = (uintptr_t)core | TARN_CANCEL_MESSAGE;
     tarn_impl_enter();
-    if (lives_elsewhere(core))
-        tarn_loop_post(tarn_loop_at(core->home), message);
-    else if (tarn_impl_thread.nesting < TARN_MOST_NESTING)
-        tarn_cancel_held(core);
-    else
-        tarn_ready_push(message);
+    if (!send_home(core, message)) {
+        if (tarn_impl_thread.nesting < TARN_MOST_NESTING)
+            tarn_cancel_held(core);
+        else
+            tarn_ready_push(message);
+    }
     tarn_impl_leave();
 }
 

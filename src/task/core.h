@@ -64,8 +64,8 @@ struct tarn_impl_ops {
     void (*visit)(tarn_core *core, tarn_loop *loop);
     // Whether only a tick or phase of this thread's loop can finish it. It is held.
     bool (*needs_tick)(tarn_core *core, unsigned depth);
-    // Whether the thread that gave it a home has gone, so that any may act on its cancel.
-    bool (*is_orphan)(const tarn_core *core);
+    // The id of its home, if it can outlive that thread. Any thread then acts on its cancel.
+    uint64_t (*home_id)(const tarn_core *core);
     // Its home is set before it opens, and only that loop finishes it.
     bool bound;
     // For snapshots: a name for each value of `mode`, to show in place of the kind's.

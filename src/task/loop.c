@@ -44,10 +44,15 @@ static tarn_loop *new_loop(void)
 static tarn_loop *reuse_loop(void)
 {
     tarn_loop *loop = vacant_loops;
+    // Release: a caller who is counted after this sees that the old thread has gone.
+    uint32_t none = 0;
+    if (!loop || !atomic_compare_exchange_strong_explicit(
+                     &loop->callers, &none, 0, memory_order_acq_rel, memory_order_relaxed))
+        return NULL;
     uintptr_t closed = TARN_INBOX_CLOSED;
     // A late poster may have adopted it just now.
-    if (!loop || !atomic_compare_exchange_strong_explicit(
-                     &loop->inbox, &closed, 0, memory_order_acquire, memory_order_relaxed))
+    if (!atomic_compare_exchange_strong_explicit(&loop->inbox, &closed, 0, memory_order_acquire,
+                                                 memory_order_relaxed))
         return NULL;
     vacant_loops = loop->next_vacant;
     loop->vacant = false;
@@ -117,6 +122,19 @@ tarn_loop *tarn_loop_find(uint64_t id)
     return slot && tarn_slot_state(slot) == (id & TARN_GENERATION) ? tarn_loop_at(id) : NULL;
 }
 
+bool tarn_loop_post_to(uint64_t id, uintptr_t message)
+{
+    tarn_loop *loop = tarn_loop_find(id);
+    if (!loop)
+        return false;
+    atomic_fetch_add_explicit(&loop->callers, 1, memory_order_acquire);
+    bool lives = tarn_loop_find(id) != NULL;
+    if (lives)
+        tarn_loop_post(loop, message);
+    atomic_fetch_sub_explicit(&loop->callers, 1, memory_order_release);
+    return lives;
+}
+
 // Control lock held.
 static void disown(tarn_loop *loop)
 {
@@ -173,6 +191,7 @@ static void loops_after_fork(void)
             loop->wake = NULL;
         }
         tarn_loop_wake_after_fork(loop);
+        atomic_store_explicit(&loop->callers, 0, memory_order_relaxed);
     }
 }
 

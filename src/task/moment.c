@@ -46,11 +46,11 @@ tarn_task tarn_next_phase(unsigned phase)
                                : tarn_task_failed(TARN_INVALID);
 }
 
-static tarn_loop *loop_of(tarn_task moment)
+// The id of its loop, whose top bit the handle does not tell.
+static uint64_t home_of(tarn_task moment)
 {
     uint64_t id = moment.head_ & ~TARN_MOMENT_CLOCK;
-    tarn_loop *loop = tarn_loop_find(id & ~TARN_UNFINISHED_);
-    return loop ? loop : tarn_loop_find(id);
+    return tarn_loop_find(id & ~TARN_UNFINISHED_) ? id & ~TARN_UNFINISHED_ : id;
 }
 
 static int status_on(tarn_loop *loop, tarn_task moment)
@@ -63,19 +63,18 @@ static int status_on(tarn_loop *loop, tarn_task moment)
 
 int tarn_moment_status(tarn_task moment)
 {
-    return status_on(loop_of(moment), moment);
+    return status_on(tarn_loop_find(home_of(moment)), moment);
 }
 
 bool tarn_moment_embody(tarn_task *moment)
 {
-    tarn_loop *loop = loop_of(*moment);
-    int status = status_on(loop, *moment);
+    uint64_t home = home_of(*moment);
+    int status = status_on(tarn_loop_find(home), *moment);
     if (status != TARN_PENDING) {
         *moment = tarn_impl_task_of((tarn_result){.error = status});
         return true;
     }
-    tarn_task timer = tarn_timer_start(loop, (uint32_t)(moment->head_ % TARN_SLOT_LIMIT),
-                                       tarn_moment_clock(*moment), (int64_t)moment->body_);
+    tarn_task timer = tarn_timer_start(home, tarn_moment_clock(*moment), (int64_t)moment->body_);
     if (tarn_task_is_pooled(timer))
         *moment = timer;
     return tarn_task_is_pooled(timer);

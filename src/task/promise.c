@@ -42,13 +42,13 @@ static void cancel_promise(tarn_core *core)
     }
 }
 
-static bool promise_is_orphan(const tarn_core *core)
+static uint64_t promise_home_id(const tarn_core *core)
 {
-    return !tarn_loop_find(((const struct promise *)(const void *)core)->hook_loop);
+    return ((const struct promise *)(const void *)core)->hook_loop;
 }
 
 static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
-                                                 .is_orphan = promise_is_orphan};
+                                                 .home_id = promise_home_id};
 
 tarn_kind tarn_promise_kind = {.declared.name = "promise", .ops = &promise_ops};
 TARN_THREAD_LOCAL struct tarn_cache *tarn_promise_cache = &tarn_impl_empty_cache;

@@ -60,19 +60,20 @@ const struct tarn_impl_ops tarn_timer_ops = {
 
 TARN_KIND(timer, struct tarn_timer, "timer", &tarn_timer_ops);
 
-static tarn_task start_timer(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
-                             int64_t deadline, bool (*holds)(void *ctx), void *ctx)
+static tarn_task start_timer(uint64_t home, enum tarn_clock_id clock, int64_t deadline,
+                             bool (*holds)(void *ctx), void *ctx)
 {
     struct tarn_timer *timer = timer_new();
     if (!timer)
         return tarn_task_failed(TARN_NO_MEMORY);
-    TARN_SHOW(timer->core.home, home);
+    TARN_SHOW(timer->core.home, (uint32_t)home);
     TARN_SHOW(timer->core.mode, (uint8_t)clock);
     timer->position = TARN_NOT_IN_HEAP;
     TARN_SHOW(timer->deadline, deadline);
     timer->holds = holds;
     timer->ctx = ctx;
-    if (home == tarn_impl_thread.waiter) {
+    tarn_loop *loop = tarn_impl_thread.loop;
+    if (TARN_LIKELY_(loop && loop->core.id == home)) {
         if (arm(loop, timer))
             return tarn_core_open(&timer->core);
         tarn_core_recycle(&timer->core);
@@ -80,15 +81,15 @@ static tarn_task start_timer(tarn_loop *loop, uint32_t home, enum tarn_clock_id 
     }
     tarn_task task = tarn_core_open(&timer->core);
     tarn_impl_enter();
-    tarn_loop_post(loop, tarn_message(&timer->core, TARN_VISIT));
+    if (!tarn_loop_post_to(home, tarn_message(&timer->core, TARN_VISIT)))
+        tarn_finish(&timer->core, tarn_fail(TARN_CLOSED));
     tarn_impl_leave();
     return task;
 }
 
-tarn_task tarn_timer_start(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
-                           int64_t deadline)
+tarn_task tarn_timer_start(uint64_t home, enum tarn_clock_id clock, int64_t deadline)
 {
-    return start_timer(loop, home, clock, deadline, NULL, NULL);
+    return start_timer(home, clock, deadline, NULL, NULL);
 }
 
 bool tarn_timer_discard(tarn_task timer, uint32_t waiter)
@@ -133,7 +134,7 @@ static tarn_task start_own(enum tarn_clock_id clock, int64_t deadline, bool (*ho
                            void *ctx)
 {
     tarn_loop *loop = tarn_loop_get();
-    return loop ? start_timer(loop, tarn_impl_thread.waiter, clock, deadline, holds, ctx)
+    return loop ? start_timer(loop->core.id, clock, deadline, holds, ctx)
                 : tarn_task_failed(tarn_loop_refusal());
 }
 

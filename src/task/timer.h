@@ -14,9 +14,8 @@ struct tarn_timer {
 
 extern const struct tarn_impl_ops tarn_timer_ops;
 
-// A pooled task, or TARN_NO_MEMORY. The loop, whose slot is `home`, may be another thread's.
-tarn_task tarn_timer_start(tarn_loop *loop, uint32_t home, enum tarn_clock_id clock,
-                           int64_t deadline);
+// A pooled task, or TARN_NO_MEMORY. `home` is the id of a loop, perhaps another thread's.
+tarn_task tarn_timer_start(uint64_t home, enum tarn_clock_id clock, int64_t deadline);
 
 // Ends a timer of the library's own, whose waiter is `waiter`, without a report. False if it has
 // finished, so that the waiter is notified after all.
