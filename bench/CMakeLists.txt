@@ -29,6 +29,11 @@ add_custom_target(bench
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)
 
+add_executable(bench_chart chart/chart.c)
+tarn_program(bench_chart)
+target_link_libraries(bench_chart PRIVATE PkgConfig::CJSON m)
+add_dependencies(bench bench_chart)
+
 add_library(bench_harness STATIC harness/harness.c harness/main.c pool/draws.c)
 tarn_program(bench_harness)
 set_target_properties(bench_harness PROPERTIES POSITION_INDEPENDENT_CODE ON)
