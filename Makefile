@@ -2,6 +2,7 @@
 # make run      compress a directory with pooled contexts and buffers (ARGS=DIR)
 # make top      build tarn-top, and list the programs that it can watch (ARGS=PID watches one)
 # make test     run the tests (ARGS go to ctest; SANITIZE=address,undefined or SANITIZE=thread)
+# make cross    run the tests on musl, i686, aarch64, windows and windows-dll (TARGETS=... picks)
 # make bench    run the benchmarks (ARGS go to them)
 # make lint     check format, clang-tidy and warnings (FILES=... for only those files)
 # make format   format the code (FILES=... likewise)
@@ -18,7 +19,7 @@ export ARGS # The bench target reads it.
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
-.PHONY: all run top test bench lint format clean
+.PHONY: all run top test cross bench lint format clean
 .NOTPARALLEL:
 
 all: need-build need-uv need-top need-examples
@@ -38,6 +39,9 @@ top: need-build need-top
 test: need-test all
 	@scripts/unpack promtool promtool prometheus
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 120 -j $$(nproc) $(ARGS)
+
+cross: need-build
+	@scripts/cross $(TARGETS)
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
 bench: need-build need-uv need-bench

@@ -23,17 +23,23 @@ set(TARN_WARNINGS
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes$<SEMICOLON>-Wmissing-prototypes>"
     $<$<BOOL:${TARN_WERROR}>:-Werror>)
 
+if(MSVC)
+    set(TARN_WARNINGS /W3 /D_CRT_SECURE_NO_WARNINGS)
+endif()
+
+# Programs land here, and DLLs beside them.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${tarn_BINARY_DIR}/bin")
+
 if(TARN_SANITIZE)
     add_compile_options(-fsanitize=${TARN_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${TARN_SANITIZE})
 endif()
 
-# tarn_program(<target>) gives a test, example or benchmark the project's warnings, and puts it in
-# bin/. It also suits their helper libraries and plugins. It links nothing.
+# tarn_program(<target>) gives a test, example or benchmark the project's warnings. It also suits
+# their helper libraries and plugins. It links nothing.
 function(tarn_program target)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     target_compile_options(${target} PRIVATE ${TARN_WARNINGS})
-    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${tarn_BINARY_DIR}/bin")
     tarn_use_tls_descriptors(${target})
 endfunction()

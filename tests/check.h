@@ -85,7 +85,8 @@ int main(int argc, char **argv)
 {
     CHECK(check_cases);
     // Sanitizers would turn checked mode on, and many cases count on exact reuse.
-    CHECK_EQ(setenv("TARN_CHECK", "0", 0), 0);
+    static char unchecked[] = "TARN_CHECK=0";
+    CHECK(getenv("TARN_CHECK") || putenv(unchecked) == 0);
     for (const check_case *test = check_cases; argc == 1 && test; test = test->next)
         check_run(test);
     for (int i = 1; i < argc; i++) {

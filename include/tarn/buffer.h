@@ -20,7 +20,9 @@ TARN_EXTERN_C_BEGIN
 #define TARN_ARRAY_CLASSES_ 21
 
 // This thread's cache for each class, and a last one that stays empty, for larger arrays.
-TARN_API extern TARN_THREAD_LOCAL tarn_cache *tarn_impl_array_caches[TARN_ARRAY_CLASSES_ + 1];
+typedef tarn_cache *tarn_impl_class_caches[TARN_ARRAY_CLASSES_ + 1];
+TARN_DECLARE_SHARED_(TARN_API, tarn_impl_class_caches, tarn_impl_array_caches_);
+#define tarn_impl_array_caches TARN_LIBRARYS_(tarn_impl_array_caches_)
 TARN_API void *tarn_impl_array_rent(size_t bytes);
 TARN_API void tarn_impl_array_return(void *array, size_t bytes);
 

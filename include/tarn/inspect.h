@@ -138,7 +138,8 @@ TARN_API const char *tarn_name_printable(char *out, size_t size, const char *nam
 /// Lets this user's `tarn-top` watch the program, as `TARN_TRACKER=1` does at the library's first
 /// use. It starts a thread that serves snapshots on a private socket. Starting twice is harmless,
 /// and a forked child starts with it off. False with errno, and tarn_last_error() says why; a
-/// setuid program is refused with `EPERM`.
+/// setuid program is refused with `EPERM`. Only Linux has the tracker: elsewhere, this and
+/// tarn_tracker_fetch() fail with `ENOSYS`.
 TARN_API bool tarn_tracker_start(void);
 
 /// Closes the socket, and waits for a snapshot that is being taken. tarn_shutdown() does this too.

@@ -6,8 +6,8 @@
 
 #include <errno.h>
 
-TARN_THREAD_LOCAL unsigned tarn_callback_depth;
-TARN_THREAD_LOCAL bool tarn_thread_exiting;
+TARN_PER_THREAD_ unsigned tarn_callback_depth_;
+TARN_PER_THREAD_ bool tarn_thread_exiting_;
 atomic_bool tarn_in_shutdown;
 
 // Relaxed: each points at a constant.

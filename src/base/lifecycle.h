@@ -56,10 +56,12 @@ static inline bool tarn_shutting_down(void)
 }
 
 // Whether the thread_exit hooks have begun on this thread.
-extern TARN_THREAD_LOCAL bool tarn_thread_exiting;
+extern TARN_PER_THREAD_ bool tarn_thread_exiting_;
+#define tarn_thread_exiting TARN_MY_(tarn_thread_exiting_)
 
 // How deep in users' callbacks this thread is. Its address also identifies the thread.
-extern TARN_THREAD_LOCAL unsigned tarn_callback_depth;
+extern TARN_PER_THREAD_ unsigned tarn_callback_depth_;
+#define tarn_callback_depth TARN_MY_(tarn_callback_depth_)
 
 static inline void tarn_callback_begin(void)
 {

@@ -2,6 +2,8 @@
 #ifndef TARN_BASE_MEMORY_H
 #define TARN_BASE_MEMORY_H
 
+#include "base/os.h"
+
 #include <tarn/config.h>
 
 // Fields that different threads write stay this far apart: processors fetch lines in pairs.

@@ -1,9 +1,13 @@
-// The one seam between tarn and the operating system.
+// The one seam between tarn and the operating system. Each os_*.c is empty on other systems.
 #ifndef TARN_BASE_OS_H
 #define TARN_BASE_OS_H
 
 #include <stdatomic.h>
 #include <tarn/time.h>
+
+#if defined(_MSC_VER) && !defined(__clang__)
+typedef double max_align_t; // Its C library leaves that to C++.
+#endif
 
 // The control lock. It guards all that is rare, and is never held while a callback runs.
 void tarn_os_lock(void);

@@ -8,6 +8,8 @@
 #include "base/os.h"
 #include "base/parse.h"
 
+#ifdef __linux__
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -218,3 +220,5 @@ int tarn_os_receive(int fd, char *bytes, size_t *n, int flag, int64_t deadline)
     }
     return error;
 }
+
+#endif

@@ -1,4 +1,5 @@
-// The part of the OS seam that the tracker uses: local sockets in private directories.
+// The part of the OS seam that the tracker uses: local sockets in private directories. Only Linux
+// has them; elsewhere, whatever can fail does so with ENOSYS.
 //
 // Every descriptor is non-blocking and closed on exec. A call that gives one returns minus an errno
 // on failure, and any other that returns an int gives 0 or an errno.

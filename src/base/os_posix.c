@@ -1,29 +1,20 @@
+// The part of the OS seam that Linux and macOS share.
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): dladdr
 #endif
 
 #include "base/os.h"
 
+#ifndef _WIN32
+
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-// The kernel's numbers, since musl's compiler does not see <linux/...>.
-enum {
-    FUTEX_WAIT_PRIVATE = 128,
-    FUTEX_WAKE_PRIVATE = 129,
-    MEMBARRIER_PRIVATE_EXPEDITED = 1 << 3,
-    MEMBARRIER_REGISTER_PRIVATE_EXPEDITED = 1 << 4,
-};
 
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
 
@@ -58,35 +49,6 @@ void tarn_os_watch_fork(void (*child)(void))
     pthread_once(&once, register_fork_hooks);
 }
 
-static pthread_key_t exit_key;
-static bool has_exit_key;
-static void (*exit_hook)(void);
-
-static void run_exit_hook(void *unused)
-{
-    (void)unused;
-    tarn_os_lock();
-    void (*hook)(void) = exit_hook;
-    tarn_os_unlock();
-    hook();
-}
-
-bool tarn_os_watch_exit(void (*hook)(void))
-{
-    if (!has_exit_key) {
-        exit_hook = hook;
-        has_exit_key = pthread_key_create(&exit_key, run_exit_hook) == 0;
-    }
-    return has_exit_key && pthread_setspecific(exit_key, &exit_key) == 0;
-}
-
-void tarn_os_unwatch_exits(void)
-{
-    if (has_exit_key)
-        pthread_key_delete(exit_key);
-    has_exit_key = false;
-}
-
 static void *run_thread(void *arg)
 {
     struct tarn_os_thread *thread = arg;
@@ -118,52 +80,9 @@ void tarn_os_thread_join(struct tarn_os_thread *thread)
     pthread_join(id, NULL);
 }
 
-size_t tarn_os_processors(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
-}
-
-uint64_t tarn_os_thread_id(void)
-{
-    return (uint64_t)syscall(SYS_gettid);
-}
-
-void tarn_os_thread_name(uint64_t id, char *name, size_t size)
-{
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/self/task/%llu/comm", (unsigned long long)id);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, name, size);
-    name[length > 0 ? length - 1 : 0] = '\0'; // Over its newline.
-    if (fd >= 0)
-        close(fd);
-}
-
 uint64_t tarn_os_process_id(void)
 {
     return (uint64_t)getpid();
-}
-
-const char *tarn_os_program_name(void)
-{
-    return program_invocation_short_name ? program_invocation_short_name : "";
-}
-
-void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns)
-{
-    // SYS_futex takes longs, whatever the width of time_t. A day fits, and callers loop.
-    const int64_t second = TARN_SECONDS(1);
-    int64_t capped = ns < 86400 * second ? ns : 86400 * second;
-    long timeout[2] = {(long)(capped / second), (long)(capped % second)};
-    int saved = errno;
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, ns == TARN_FOREVER ? NULL : timeout);
-    errno = saved;
-}
-
-void tarn_os_wake(_Atomic uint32_t *word, int sleepers)
-{
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleepers);
 }
 
 int64_t tarn_os_now(void)
@@ -171,27 +90,6 @@ int64_t tarn_os_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * TARN_SECONDS(1) + now.tv_nsec;
-}
-
-static bool membarrier(int command)
-{
-    int saved = errno;
-    bool done = syscall(SYS_membarrier, command, 0, 0) == 0;
-    errno = saved;
-    return done;
-}
-
-void tarn_os_barrier_prepare(void)
-{
-    static atomic_bool tried; // Relaxed: registering twice is harmless.
-    if (!atomic_exchange_explicit(&tried, true, memory_order_relaxed))
-        membarrier(MEMBARRIER_REGISTER_PRIVATE_EXPEDITED);
-}
-
-bool tarn_os_barrier(void)
-{
-    tarn_os_barrier_prepare();
-    return membarrier(MEMBARRIER_PRIVATE_EXPEDITED);
 }
 
 const void *tarn_os_module_of(const void *address)
@@ -232,7 +130,4 @@ void tarn_os_release(void *block)
     free(block);
 }
 
-void tarn_os_wipe(void *bytes, size_t size)
-{
-    explicit_bzero(bytes, size);
-}
+#endif

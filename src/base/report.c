@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static TARN_THREAD_LOCAL char last_error[256];
+static TARN_PER_THREAD_ char last_error_[256];
+#define last_error TARN_MY_(last_error_)
 
 bool tarn_error(int code, const char *format, ...)
 {

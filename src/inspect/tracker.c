@@ -194,6 +194,8 @@ static bool launch(void)
     }
     bool placed = tracker->place >= 0;
     dispose(tracker);
+    if (!placed && error == ENOSYS)
+        return tarn_error(ENOSYS, "the tracker runs only on Linux");
     // NOLINTNEXTLINE(concurrency-mt-unsafe): every libc that tarn runs on makes it safe.
     const char *reason = strerror(error);
     return tarn_error(error, "the tracker %s %s: %s",

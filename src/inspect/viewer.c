@@ -29,7 +29,8 @@ static int connect_now(uint64_t process)
         int place = tarn_os_place_open(i, false, (char[TARN_OS_PATH]){0});
         int fd = place < 0 ? place : tarn_os_connect(place, process);
         tarn_os_close(place);
-        if (fd >= 0 || fd == -EAGAIN || fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
+        if (fd >= 0 || fd == -EAGAIN || fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM ||
+            fd == -ENOSYS)
             return fd;
     }
     return -ESRCH;
@@ -72,6 +73,8 @@ static const char *explain(int error)
     switch (error) {
     case ESRCH:
         return "it is not running as this user with TARN_TRACKER=1";
+    case ENOSYS:
+        return "the tracker runs only on Linux";
     case ETIMEDOUT:
         return "it did not answer in time";
     case EPROTO:

@@ -47,8 +47,9 @@ static const tarn_pool_options class_options[TARN_ARRAY_CLASSES_] = {EACH_CLASS(
 static struct tarn_impl_declared class_pools[TARN_ARRAY_CLASSES_] = {EACH_CLASS(CLASS_POOL)};
 
 #define CLASS_CACHE(n, label) &tarn_impl_empty_cache,
-TARN_THREAD_LOCAL tarn_cache *tarn_impl_array_caches[TARN_ARRAY_CLASSES_ + 1] = {
-    EACH_CLASS(CLASS_CACHE) & tarn_impl_empty_cache};
+TARN_PER_THREAD_ tarn_impl_class_caches tarn_impl_array_caches_ = {EACH_CLASS(CLASS_CACHE) &
+                                                                   tarn_impl_empty_cache};
+TARN_SHARE_(tarn_impl_class_caches, tarn_impl_array_caches_);
 
 TARN_COLD static void *allocate_unpooled(size_t bytes)
 {

@@ -5,7 +5,8 @@
 #include "pool/local.h"
 #include "pool/roster.h"
 
-TARN_THREAD_LOCAL size_t tarn_impl_seat;
+TARN_PER_THREAD_ size_t tarn_impl_seat_;
+TARN_SHARE_(size_t, tarn_impl_seat_);
 
 // A thread that has a seat. Records are reused, seat and all. Under the control lock.
 struct sitter {

@@ -16,7 +16,8 @@ struct trimmer {
 };
 
 static struct trimmer *running;
-static TARN_THREAD_LOCAL bool on_trimmer;
+static TARN_PER_THREAD_ bool on_trimmer_;
+#define on_trimmer TARN_MY_(on_trimmer_)
 
 static void run_trimmer(void *arg)
 {

@@ -26,7 +26,8 @@ static struct executor {
 // Relaxed: it only says whether to take the lock and look.
 static atomic_bool has_executor;
 
-static TARN_THREAD_LOCAL const tarn_core *running_job;
+static TARN_PER_THREAD_ const tarn_core *running_job_;
+#define running_job TARN_MY_(running_job_)
 
 static void cancel_queued_job(tarn_core *core)
 {

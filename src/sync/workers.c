@@ -47,7 +47,8 @@ static struct crew {
 } crew;
 
 static tarn_value usual_backlog[USUAL_BACKLOG];
-static TARN_THREAD_LOCAL struct worker *this_worker;
+static TARN_PER_THREAD_ struct worker *this_worker_;
+#define this_worker TARN_MY_(this_worker_)
 
 static size_t position(_Atomic size_t *index)
 {

@@ -141,7 +141,7 @@ TARN_NOINLINE_ static int then_slow(tarn_task task, tarn_impl_continuation *fn, 
 
 int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
 {
-    struct tarn_impl_thread *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_thread();
     struct tarn_slot *slot = tarn_task_slot(task);
     if (TARN_UNLIKELY_(!slot || !fn || !thread->waiter ||
                        !tarn_subscribe_plainly(slot, task.body_, thread->waiter)))

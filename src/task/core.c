@@ -52,7 +52,7 @@ bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to)
     return true;
 }
 
-static inline void notify_listener(struct tarn_impl_thread *thread, tarn_core *core,
+static inline void notify_listener(struct tarn_impl_thread_state *thread, tarn_core *core,
                                    uint32_t waiter)
 {
     tarn_core *listener = tarn_slot_at(waiter)->core;
@@ -63,7 +63,7 @@ static inline void notify_listener(struct tarn_impl_thread *thread, tarn_core *c
 
 void tarn_notify(tarn_core *core, uint32_t waiter)
 {
-    struct tarn_impl_thread *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_thread();
     thread->depth++;
     if (waiter == thread->waiter && !thread->posting) {
         if (thread->depth == 1)

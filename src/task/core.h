@@ -81,23 +81,23 @@ struct tarn_impl_ops {
 // Defines a kind, `id##_kind`, whose objects start with a tarn_core, and `id##_new()`, which
 // returns an idle one with its slot, or NULL.
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot take parentheses.
-#define TARN_KIND(id, type, label, operations)                                              \
-    static tarn_kind id##_kind = {{NULL, NULL, label, 0, 0}, operations};                   \
-    static TARN_THREAD_LOCAL struct tarn_cache *id##_cache = &tarn_impl_empty_cache;        \
-    static inline type *id##_new(void)                                                      \
-    {                                                                                       \
-        void *object = tarn_impl_pop(id##_cache);                                           \
-        return TARN_LIKELY_(object)                                                         \
-                   ? object                                                                 \
-                   : tarn_core_rent(&id##_kind, &id##_cache, sizeof(type), _Alignof(type)); \
-    }                                                                                       \
+#define TARN_KIND(id, type, label, operations)                                           \
+    static tarn_kind id##_kind = {{NULL, NULL, label, 0, 0}, operations};                \
+    static TARN_PER_THREAD_ struct tarn_cache *id##_cache_ = &tarn_impl_empty_cache;     \
+    static inline type *id##_new(void)                                                   \
+    {                                                                                    \
+        void *object = tarn_impl_pop(TARN_MY_(id##_cache_));                             \
+        return TARN_LIKELY_(object) ? object                                             \
+                                    : tarn_core_rent(&id##_kind, &TARN_MY_(id##_cache_), \
+                                                     sizeof(type), _Alignof(type));      \
+    }                                                                                    \
     struct id##_end
 // NOLINTEND(bugprone-macro-parentheses)
 
 // For functions that use it often: in position-independent code, each look-up may be a call.
-static inline struct tarn_impl_thread *tarn_thread(void)
+static inline struct tarn_impl_thread_state *tarn_thread(void)
 {
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
     TARN_OPAQUE_(thread);
     return thread;
 }
@@ -208,7 +208,8 @@ static inline bool tarn_core_cancel_asked(const tarn_core *core)
 
 // Promises are most of what is collected, so their cache is found without going through the kind.
 extern tarn_kind tarn_promise_kind;
-extern TARN_THREAD_LOCAL struct tarn_cache *tarn_promise_cache;
+extern TARN_PER_THREAD_ struct tarn_cache *tarn_promise_cache_;
+#define tarn_promise_cache TARN_MY_(tarn_promise_cache_)
 
 // Destroys an object whose slot has reached its last generation.
 TARN_COLD void tarn_core_wear_out(tarn_core *core);

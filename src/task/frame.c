@@ -1,5 +1,6 @@
 #include "task/frame.h"
 
+#include "base/lifecycle.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "task/cancel.h"
@@ -38,10 +39,23 @@ static void report_body(const frame_t *frame, int line, const char *mistake)
                           mistake);
 }
 
+// Across a DLL, a function's initialiser cannot name them.
+static void give_operations(tarn_kind *kind)
+{
+    // Acquire and release: whoever meets one of its frames reads them plainly.
+    if (TARN_LIKELY_(TARN_LOAD_ACQUIRE_(&kind->ops)))
+        return;
+    tarn_lock();
+    if (!kind->ops)
+        TARN_STORE_RELEASE_(&kind->ops, &tarn_impl_frame_ops);
+    tarn_unlock();
+}
+
 void *tarn_impl_frame_rent(struct tarn_impl_function *function, struct tarn_cache **slot,
                            size_t size, size_t aligns)
 {
     size_t align = (size_t)1 << TARN_TOP_BIT_(aligns);
+    give_operations(&function->kind);
     // The loop comes first, since an await has no way to fail once its task has started. A hit
     // needs no such test: `slot` is bound only here, and only for as long as the loop lasts.
     return tarn_loop_get() ? tarn_core_rent(&function->kind, slot, size, align) : NULL;
@@ -212,7 +226,7 @@ TARN_NOINLINE_ static tarn_task await_slow(frame_t *frame, tarn_task task, int p
 
 tarn_task tarn_impl_frame_await(frame_t *frame, tarn_task task, int point)
 {
-    const struct tarn_impl_thread *thread = tarn_thread();
+    const struct tarn_impl_thread_state *thread = tarn_thread();
     struct tarn_slot *slot = tarn_task_slot(task);
     if (TARN_LIKELY_(slot && !(frame->flags.state & TARN_FRAME_CANCELLED) &&
                      tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
@@ -286,7 +300,7 @@ void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due)
 
 void tarn_frames_run(tarn_loop *loop, struct tarn_list *due)
 {
-    const struct tarn_impl_thread *thread = tarn_thread();
+    const struct tarn_impl_thread_state *thread = tarn_thread();
     // Their moment has come, so no cancel unlinks them.
     for (struct tarn_list *link = due->next, *next; link != due; link = next) {
         next = link->next;

@@ -144,7 +144,7 @@ static void disown(tarn_loop *loop)
                           memory_order_release);
 }
 
-static void forget_loop(struct tarn_impl_thread *thread)
+static void forget_loop(struct tarn_impl_thread_state *thread)
 {
     thread->loop = NULL;
     thread->waiter = 0;
@@ -152,7 +152,7 @@ static void forget_loop(struct tarn_impl_thread *thread)
 
 static void loop_thread_exit(void)
 {
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
     // It may have exited from inside a task.
     thread->depth = 0;
     thread->nesting = 0;

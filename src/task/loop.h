@@ -57,10 +57,10 @@ struct tarn_impl_loop {
     struct tarn_clock clocks[TARN_CLOCKS];
 
     // Under the control lock.
-    struct tarn_impl_thread *thread; // NULL once it has exited.
-    uint64_t thread_id;              // The system's.
-    tarn_loop *older;                // All loops,
-    tarn_loop *next_vacant;          // and those that are free.
+    struct tarn_impl_thread_state *thread; // NULL once it has exited.
+    uint64_t thread_id;                    // The system's.
+    tarn_loop *older;                      // All loops,
+    tarn_loop *next_vacant;                // and those that are free.
     bool vacant;
 
     // Written by posters.

@@ -51,7 +51,7 @@ static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
                                                  .home_id = promise_home_id};
 
 tarn_kind tarn_promise_kind = {.declared.name = "promise", .ops = &promise_ops};
-TARN_THREAD_LOCAL struct tarn_cache *tarn_promise_cache = &tarn_impl_empty_cache;
+TARN_PER_THREAD_ struct tarn_cache *tarn_promise_cache_ = &tarn_impl_empty_cache;
 
 static inline tarn_promise open_promise(struct promise *promise, tarn_cancel_mode mode)
 {
@@ -85,7 +85,7 @@ TARN_NOINLINE_ static bool complete_slow(uint64_t id, tarn_result result)
 
 // For a promise that has been claimed and collected in one step: runs this thread's continuation.
 TARN_NOINLINE_ static bool hand_over(tarn_core *core, tarn_result result,
-                                     struct tarn_impl_thread *thread)
+                                     struct tarn_impl_thread_state *thread)
 {
     tarn_impl_continuation *continuation = core->continuation;
     void *ctx = core->ctx;
@@ -115,7 +115,7 @@ bool tarn_promise_complete(tarn_promise promise, tarn_result result)
     if (TARN_UNLIKELY_(!waiter || state != tarn_state_plain(id, waiter)))
         return complete_slow(id, result);
 
-    struct tarn_impl_thread *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_thread();
     if (waiter == thread->waiter && !thread->depth) {
         if (TARN_LIKELY_(
                 tarn_state_swap(slot, &state, (id & TARN_GENERATION) + TARN_GENERATION_ONE)))

@@ -4,7 +4,8 @@
 #include "task/frame.h"
 #include "task/loop.h"
 
-TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
+TARN_PER_THREAD_ struct tarn_impl_thread_state tarn_impl_thread_;
+TARN_SHARE_(struct tarn_impl_thread_state, tarn_impl_thread_);
 
 // The waiter's thread has exited, so nothing of the waiter's may run.
 static void deliver_to_nobody(tarn_loop *loop, tarn_core *core)
@@ -40,7 +41,7 @@ void tarn_dispatch(uintptr_t message, tarn_loop *loop)
 
 void tarn_impl_drain(void)
 {
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
     thread->drains++;
     for (uintptr_t message; (message = thread->ready);) {
         thread->ready = *tarn_message_link(message);

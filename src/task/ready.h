@@ -39,7 +39,7 @@ static inline uintptr_t *tarn_message_link(uintptr_t message)
 // Inside tarn_impl_enter.
 static inline void tarn_ready_push(uintptr_t message)
 {
-    struct tarn_impl_thread *thread = &tarn_impl_thread;
+    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
     *tarn_message_link(message) = 0;
     *(thread->ready ? tarn_message_link(thread->last_ready) : &thread->ready) = message;
     thread->last_ready = message;

@@ -16,7 +16,7 @@
 _Static_assert((int)TARN_SURVEY_SLOTS == (int)TARN_SLOT_LIMIT, "snapshots keep a table by slot");
 
 // An object that has just gone back to its pool may be poisoned.
-#define MAY_READ_IDLE __attribute__((no_sanitize_address))
+#define MAY_READ_IDLE TARN_NO_ASAN_
 
 static void see_clock(struct tarn_task_sighting *seen, unsigned clock)
 {

@@ -5,7 +5,7 @@
 #include "task/moment.h"
 #include "task/turn.h"
 
-TARN_THREAD_LOCAL void (*tarn_on_blocking)(bool blocked);
+TARN_PER_THREAD_ void (*tarn_on_blocking_)(bool blocked);
 
 // Only the waiting thread touches it, so no other can still be doing so when its stack dies.
 struct awaited {

@@ -2,6 +2,11 @@
 #ifndef TESTS_SUPPORT_SANITIZER_H
 #define TESTS_SUPPORT_SANITIZER_H
 
+// And whether qemu or Wine runs it.
+#ifndef UNDER_EMULATION
+#define UNDER_EMULATION 0
+#endif
+
 #if defined(__has_feature)
 #define UNDER_ASAN __has_feature(address_sanitizer)
 #define UNDER_TSAN __has_feature(thread_sanitizer)

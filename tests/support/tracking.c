@@ -3,6 +3,7 @@
 
 #include "check.h"
 
+#ifdef __linux__
 #include <ftw.h>
 
 static char home[64];
@@ -25,6 +26,7 @@ void home_leave(void)
 {
     CHECK_EQ(nftw(home, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
 }
+#endif
 
 const tarn_stack_info *stack_named(const tarn_snapshot *snapshot, const char *name)
 {

@@ -39,8 +39,14 @@ struct tarn_impl_seats {
 // Always misses, so that no hit has to ask whether its thread has a cache yet.
 TARN_API extern struct tarn_cache tarn_impl_empty_cache;
 
+// A declared pool's or a function's thread-local pointer to its cache: its first value, and its
+// use.
+#define TARN_NO_CACHE_ TARN_EARLY_(&tarn_impl_empty_cache)
+#define TARN_CACHE_IN_(variable) TARN_LATE_(variable, &tarn_impl_empty_cache)
+
 // This thread's seat in every pool, or 0 before its first use of one.
-TARN_API extern TARN_THREAD_LOCAL size_t tarn_impl_seat;
+TARN_DECLARE_SHARED_(TARN_API, size_t, tarn_impl_seat_);
+#define tarn_impl_seat TARN_LIBRARYS_(tarn_impl_seat_)
 
 // Finishes a put whose reset has run: keeps the object if `reusable`, else destroys it.
 TARN_API void tarn_impl_put_after_reset(struct tarn_cache *cache, void *object, bool reusable);

@@ -31,7 +31,7 @@ struct tarn_impl_core {
     uint8_t mode;          // The kind's own.
 };
 
-struct tarn_impl_thread {
+struct tarn_impl_thread_state {
     unsigned depth;  // Library calls in progress. The outermost runs the ready list.
     uint32_t waiter; // The slot of this thread's loop, or 0.
     uintptr_t ready, last_ready;
@@ -47,7 +47,8 @@ struct tarn_impl_thread {
     bool posting;     // Waiters on this thread are to wait for a poll.
 };
 
-TARN_API extern TARN_THREAD_LOCAL struct tarn_impl_thread tarn_impl_thread;
+TARN_DECLARE_SHARED_(TARN_API, struct tarn_impl_thread_state, tarn_impl_thread_);
+#define tarn_impl_thread TARN_LIBRARYS_(tarn_impl_thread_)
 
 TARN_API void tarn_impl_drain(void);
 
@@ -59,7 +60,7 @@ TARN_INLINE void tarn_impl_enter(void)
     tarn_impl_thread.depth++;
 }
 
-TARN_NO_UBSAN_ TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread *thread)
+TARN_NO_UBSAN_ TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread_state *thread)
 {
     if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
         tarn_impl_drain();

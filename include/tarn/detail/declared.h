@@ -35,23 +35,23 @@ TARN_EXTERN_C_END
     TARN_ALLOW_OMITTED_FIELDS_                                                                \
     storage const struct tarn_pool_options id##_tarn_options_ = {__VA_ARGS__};                \
     TARN_WARNINGS_POP_                                                                        \
-    storage TARN_THREAD_LOCAL struct tarn_cache *id##_tarn_cache_ = &tarn_impl_empty_cache;   \
+    storage TARN_PER_THREAD_ struct tarn_cache *id##_tarn_cache_ = TARN_NO_CACHE_;            \
     storage struct tarn_impl_declared id##_tarn_declared_ = {TARN_NULL_, &id##_tarn_options_, \
                                                              label, size, align}
 
-#define TARN_POOL_CALLS_(id, type)                                                               \
+#define TARN_POOL_CALLS_(id, type, cache)                                                        \
     TARN_ALWAYS_INLINE_ type *id##_get(void)                                                     \
     {                                                                                            \
-        void *tarn_object_ = tarn_impl_pop(id##_tarn_cache_);                                    \
+        void *tarn_object_ = tarn_impl_pop(TARN_CACHE_IN_(cache));                               \
         if (TARN_UNLIKELY_(!tarn_object_))                                                       \
-            tarn_object_ = tarn_impl_declared_get(&id##_tarn_declared_, &id##_tarn_cache_);      \
+            tarn_object_ = tarn_impl_declared_get(&id##_tarn_declared_, &TARN_CACHE_IN_(cache)); \
         return (type *)tarn_object_;                                                             \
     }                                                                                            \
     TARN_ALWAYS_INLINE_ void id##_put(type *tarn_object_)                                        \
     {                                                                                            \
-        if (TARN_UNLIKELY_(!tarn_impl_offer(id##_tarn_cache_, tarn_object_,                      \
+        if (TARN_UNLIKELY_(!tarn_impl_offer(TARN_CACHE_IN_(cache), tarn_object_,                 \
                                             id##_tarn_options_.reset, &id##_tarn_options_.ctx))) \
-            tarn_impl_declared_put(&id##_tarn_declared_, &id##_tarn_cache_, tarn_object_);       \
+            tarn_impl_declared_put(&id##_tarn_declared_, &TARN_CACHE_IN_(cache), tarn_object_);  \
     }                                                                                            \
     TARN_ALWAYS_INLINE_ struct tarn_pool *id##_pool(void)                                        \
     {                                                                                            \
@@ -61,22 +61,23 @@ TARN_EXTERN_C_END
 
 #define TARN_POOL_SIZED_(id, type, ...)                                               \
     TARN_POOL_DATA_(static, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__); \
-    TARN_POOL_CALLS_(id, type)
+    TARN_POOL_CALLS_(id, type, TARN_MY_(id##_tarn_cache_))
 
 #define TARN_POOL_OPAQUE_(id, type, ...)                 \
     TARN_POOL_DATA_(static, id, #id, 0, 0, __VA_ARGS__); \
-    TARN_POOL_CALLS_(id, type)
+    TARN_POOL_CALLS_(id, type, TARN_MY_(id##_tarn_cache_))
 
-#define TARN_POOL_DEFINE_(id, type, ...) \
-    TARN_POOL_DATA_(, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__)
+#define TARN_POOL_DEFINE_(id, type, ...)                                        \
+    TARN_POOL_DATA_(, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__); \
+    TARN_SHARE_(struct tarn_cache *, id##_tarn_cache_)
 
-#define TARN_POOL_DECLARE_(id, type)                              \
-    TARN_EXTERN_C_BEGIN                                           \
-    extern const struct tarn_pool_options id##_tarn_options_;     \
-    extern TARN_THREAD_LOCAL struct tarn_cache *id##_tarn_cache_; \
-    extern struct tarn_impl_declared id##_tarn_declared_;         \
-    TARN_EXTERN_C_END                                             \
-    TARN_POOL_CALLS_(id, type)
+#define TARN_POOL_DECLARE_(id, type)                               \
+    TARN_EXTERN_C_BEGIN                                            \
+    extern const struct tarn_pool_options id##_tarn_options_;      \
+    TARN_DECLARE_SHARED_(, struct tarn_cache *, id##_tarn_cache_); \
+    extern struct tarn_impl_declared id##_tarn_declared_;          \
+    TARN_EXTERN_C_END                                              \
+    TARN_POOL_CALLS_(id, type, TARN_SHARED_(id##_tarn_cache_))
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -150,43 +150,43 @@ TARN_EXTERN_C_END
         struct tarn_impl_function *tarn_function_,                        \
         struct tarn_cache **tarn_slot_ TARN_EACH_(TARN_CONST_PARAMETER_, __VA_ARGS__))
 
-#define TARN_ASYNC_DEFINE_(name, ...)                                                        \
-    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                            \
-    struct name##_tarn_arguments_ {                                                          \
-        TARN_FIELDS_(__VA_ARGS__)                                                            \
-    };                                                                                       \
-    TARN_REQUIRE_PLAIN_(name##_tarn_arguments_, "an async function's parameters")            \
-    struct name##_tarn_frame_ {                                                              \
-        struct tarn_impl_frame base;                                                         \
-        struct name##_tarn_arguments_ arguments;                                             \
-    };                                                                                       \
-    TARN_BODY_(name, __VA_ARGS__);                                                           \
-    static void name##_tarn_resume_(tarn_result, void *);                                    \
-    static struct tarn_impl_function name##_tarn_function_ = {                               \
-        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, &tarn_impl_frame_ops},                       \
-        name##_tarn_resume_,                                                                 \
-        __FILE__};                                                                           \
-    static TARN_THREAD_LOCAL struct tarn_cache *name##_tarn_cache_ = &tarn_impl_empty_cache; \
-    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)               \
-    {                                                                                        \
-        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;     \
-        TARN_ASSUME_(tarn_frame_);                                                           \
-        (void)name##_body(tarn_frame_, tarn_result_, &tarn_frame_->arguments,                \
-                          &name##_tarn_function_,                                            \
-                          &name##_tarn_cache_ TARN_EACH_(TARN_SAVED_, __VA_ARGS__));         \
-    }                                                                                        \
-    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                            \
-    {                                                                                        \
-        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};         \
-        tarn_impl_enter();                                                                   \
-        struct tarn_impl_step tarn_step_ =                                                   \
-            name##_body(TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,     \
-                        &name##_tarn_cache_ TARN_EACH_(TARN_PASSED_, __VA_ARGS__));          \
-        tarn_impl_leave();                                                                   \
-        return tarn_step_.tarn_use_TARN_RETURN_;                                             \
-    }                                                                                        \
-    TARN_WARNINGS_PUSH_                                                                      \
-    TARN_BODY_ERRORS_                                                                        \
+#define TARN_ASYNC_DEFINE_(name, ...)                                                             \
+    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                                 \
+    struct name##_tarn_arguments_ {                                                               \
+        TARN_FIELDS_(__VA_ARGS__)                                                                 \
+    };                                                                                            \
+    TARN_REQUIRE_PLAIN_(name##_tarn_arguments_, "an async function's parameters")                 \
+    struct name##_tarn_frame_ {                                                                   \
+        struct tarn_impl_frame base;                                                              \
+        struct name##_tarn_arguments_ arguments;                                                  \
+    };                                                                                            \
+    TARN_BODY_(name, __VA_ARGS__);                                                                \
+    static void name##_tarn_resume_(tarn_result, void *);                                         \
+    static struct tarn_impl_function name##_tarn_function_ = {                                    \
+        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, TARN_EARLY_(&tarn_impl_frame_ops)},               \
+        name##_tarn_resume_,                                                                      \
+        __FILE__};                                                                                \
+    static TARN_PER_THREAD_ struct tarn_cache *name##_tarn_cache_ = TARN_NO_CACHE_;               \
+    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)                    \
+    {                                                                                             \
+        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;          \
+        TARN_ASSUME_(tarn_frame_);                                                                \
+        (void)name##_body(                                                                        \
+            tarn_frame_, tarn_result_, &tarn_frame_->arguments, &name##_tarn_function_,           \
+            &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_SAVED_, __VA_ARGS__));  \
+    }                                                                                             \
+    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                                 \
+    {                                                                                             \
+        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};              \
+        tarn_impl_enter();                                                                        \
+        struct tarn_impl_step tarn_step_ = name##_body(                                           \
+            TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,                      \
+            &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_PASSED_, __VA_ARGS__)); \
+        tarn_impl_leave();                                                                        \
+        return tarn_step_.tarn_use_TARN_RETURN_;                                                  \
+    }                                                                                             \
+    TARN_WARNINGS_PUSH_                                                                           \
+    TARN_BODY_ERRORS_                                                                             \
     TARN_BODY_(name, __VA_ARGS__)
 
 #define TARN_LOCALS_AT_                                               \

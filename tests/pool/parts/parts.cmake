@@ -10,20 +10,19 @@ foreach(test test_pool_declared test_pool_cplusplus)
     endif()
 endforeach()
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    return()
-endif()
-
 foreach(kind shared static)
     add_library(test_plugin_${kind} MODULE "${parts}/plugin.c")
     target_link_libraries(test_plugin_${kind} PRIVATE tarn_${kind})
     tarn_program(test_plugin_${kind})
 endforeach()
-# Or the host's tarn would take the place of the plugin's own.
-target_link_options(test_plugin_static PRIVATE "LINKER:--exclude-libs,ALL")
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Or the host's tarn would take the place of the plugin's own.
+    target_link_options(test_plugin_static PRIVATE "LINKER:--exclude-libs,ALL")
+endif()
 
+tarn_test(pool_plugin "${parts}/plugin_host.c" tarn::tarn)
 # The same cases again, in a host that shares its tarn with the first plugin.
-tarn_test(pool_plugin_shared_host pool/linux/plugin.c tarn_shared)
+tarn_test(pool_plugin_shared_host "${parts}/plugin_host.c" tarn_shared)
 foreach(host test_pool_plugin test_pool_plugin_shared_host)
     add_dependencies(${host} test_plugin_shared test_plugin_static)
     target_compile_definitions(${host} PRIVATE

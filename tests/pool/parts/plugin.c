@@ -38,7 +38,10 @@ static void use_run_time_pool(void)
 
 static size_t release(void)
 {
-    return tarn_module_release(&created);
+    size_t left = tarn_module_release(&created);
+    if (!left)
+        created = 0; // Some loaders never unload.
+    return left;
 }
 
 const plugin_api plugin = {get,     put,           use_run_time_pool, tarn_trim_all,

@@ -11,7 +11,7 @@ typedef struct {
     size_t (*trim)(void);
     size_t (*release)(void);
     size_t (*shutdown)(void);
-    size_t *created; // Starts at 0 with each load.
+    size_t *created; // Starts at 0 with each load, and each full release.
 } plugin_api;
 
 #endif

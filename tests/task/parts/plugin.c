@@ -13,7 +13,10 @@ static TARN_ASYNC(script, (tarn_task, input))
 
 static size_t release(void)
 {
-    return tarn_module_release(&calls);
+    size_t left = tarn_module_release(&calls);
+    if (!left)
+        calls = 0; // Some loaders never unload.
+    return left;
 }
 
 const plugin_api plugin = {script, release};

@@ -19,7 +19,7 @@ static loaded load(void)
 static void unload(loaded plugin)
 {
     CHECK_EQ(plugin.api.release(), 0);
-    CHECK(plugin_unloads(plugin.handle, PLUGIN));
+    CHECK_EQ(plugin_unloads(plugin.handle, PLUGIN), LOADER_UNLOADS);
     CHECK_EQ(totals_of("script").pools, 0);
 }
 
@@ -86,6 +86,5 @@ TASK_TEST(the_shared_library_exports_its_inline_functions)
 {
     const char *names[] = {"tarn_ok",   "tarn_ok_int",    "tarn_ok_double", "tarn_ok_ptr",
                            "tarn_fail", "tarn_fail_with", "tarn_ready",     "tarn_promise_task"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        CHECK(dlsym(RTLD_DEFAULT, names[i]));
+    check_exports(SHARED_TARN, names, COUNT_OF(names));
 }

@@ -1,6 +1,6 @@
 // Plugins that use pools: one links the shared library, and the other has its own static copy.
-#include "../parts/plugin.h"
 #include "check.h"
+#include "plugin.h"
 #include "support/plugins.h"
 #include "support/pools.h"
 
@@ -51,10 +51,10 @@ TEST(an_unused_plugin_unloads_and_deletes_no_key)
     CHECK_EQ(pthread_key_create(&key, NULL), 0);
     CHECK_EQ(pthread_setspecific(key, &value), 0);
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        CHECK(unloads(load(paths[i]), paths[i]));
+        CHECK_EQ(unloads(load(paths[i]), paths[i]), LOADER_UNLOADS);
         loaded plugin = load(paths[i]);
         release(plugin, paths[i]);
-        CHECK(unloads(plugin, paths[i]));
+        CHECK_EQ(unloads(plugin, paths[i]), LOADER_UNLOADS);
     }
     CHECK(pthread_getspecific(key) == &value);
     CHECK_EQ(pthread_key_delete(key), 0);
@@ -75,7 +75,7 @@ TEST(a_used_plugin_stays_loaded_until_it_releases_its_pools)
         plugin.api.put(out);
         plugin.api.trim();
         release(plugin, paths[i]);
-        CHECK(unloads(plugin, paths[i]));
+        CHECK_EQ(unloads(plugin, paths[i]), LOADER_UNLOADS);
     }
 }
 
@@ -90,7 +90,7 @@ TEST(hot_reload_starts_afresh_while_threads_live_on)
         actor_run(survivor, use_declared_pool, &plugin);
         CHECK_EQ(*plugin.api.created, 1);
         release(plugin, paths[0]);
-        CHECK(unloads(plugin, paths[0]));
+        CHECK_EQ(unloads(plugin, paths[0]), LOADER_UNLOADS);
         CHECK_EQ(totals_of("widgets").pools, 0);
         tarn_trim_all();
     }
@@ -106,7 +106,7 @@ TEST(a_thread_may_exit_after_the_library_itself_was_unloaded)
         actor_run(survivor, use_declared_pool, &plugin);
         CHECK_EQ(*plugin.api.created, 1);
         release(plugin, paths[1]);
-        CHECK(unloads(plugin, paths[1]));
+        CHECK_EQ(unloads(plugin, paths[1]), LOADER_UNLOADS);
     }
     actor_stop(survivor);
 }
@@ -117,12 +117,12 @@ TEST(closing_without_any_release_is_safe)
         loaded plugin = load(paths[i]);
         actor *survivor = actor_start();
         actor_run(survivor, use_run_time_pool, &plugin);
-        CHECK_EQ(dlclose(plugin.handle), 0);
+        library_close(plugin.handle);
         actor_stop(survivor);
 
         plugin = load(paths[i]);
         CHECK_EQ(plugin.api.shutdown(), 0);
-        CHECK(unloads(plugin, paths[i]));
+        CHECK_EQ(unloads(plugin, paths[i]), LOADER_UNLOADS);
     }
 }
 
@@ -131,9 +131,5 @@ TEST(the_shared_library_exports_its_inline_functions)
     const char *names[] = {"tarn_pool_get",   "tarn_pool_try_get",  "tarn_pool_put",
                            "tarn_cache_get",  "tarn_cache_try_get", "tarn_cache_put",
                            "tarn_array_rent", "tarn_array_return",  "tarn_array_capacity"};
-    void *library = dlopen(SHARED_TARN, RTLD_NOW | RTLD_LOCAL);
-    CHECK(library);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        CHECK(dlsym(library, names[i]));
-    CHECK_EQ(dlclose(library), 0);
+    check_exports(SHARED_TARN, names, COUNT_OF(names));
 }
