@@ -14,7 +14,7 @@
 #include <string.h>
 #include <tarn/task.h>
 
-static const tarn_settings defaults = {
+static const tarn_settings default_settings = {
     .trim_interval = TARN_SECONDS(5),
     .idle_ratio = 0.5,
     .release_ratio = 0.25,
@@ -28,7 +28,7 @@ static const tarn_settings defaults = {
 
 enum form { COUNT, POSITIVE, RATIO, DURATION, SWITCH };
 
-static const char *const expected[] = {
+static const char *const form_texts[] = {
     [COUNT] = "a whole number, in plain digits",
     [POSITIVE] = "a whole number from 1, in plain digits",
     [RATIO] = "a number from 0 to 1, such as 0.25 or 25%",
@@ -160,7 +160,7 @@ static bool apply_text(const struct setting *setting, const char *text)
     tarn_settings settings = load_settings();
     if (!parse_field(&settings, setting, text) || !in_range(&settings, setting))
         return tarn_error(EINVAL, "%s is \"%s\", but must be %s", setting->name,
-                          TARN_PRINTABLE(text), expected[setting->form]);
+                          TARN_PRINTABLE(text), form_texts[setting->form]);
     store_settings(&settings);
     return true;
 }
@@ -171,7 +171,7 @@ static void read_environment_once(void)
         return;
     tarn_lock();
     if (!atomic_load_explicit(&loaded, memory_order_relaxed)) {
-        tarn_settings start = defaults;
+        tarn_settings start = default_settings;
         start.check = tarn_poison_works();
         store_settings(&start);
         for (size_t i = 0; i < KNOWN; i++) {
@@ -197,7 +197,7 @@ bool tarn_settings_set(const tarn_settings *settings)
     for (size_t i = 0; i < KNOWN; i++)
         if (!in_range(settings, &known[i]))
             return tarn_error(EINVAL, "the setting behind %s must be %s", known[i].name,
-                              expected[known[i].form]);
+                              form_texts[known[i].form]);
     read_environment_once();
     tarn_lock();
     store_settings(settings);

@@ -63,9 +63,9 @@ void tarn_fold_free(struct tarn_fold *fold)
 
 static bool add_source(struct tarn_fold *fold, uintptr_t address, uint32_t awaiter)
 {
-    uint32_t known = fold->sources.count;
+    uint32_t seen = fold->sources.count;
     uint32_t index = tarn_set_add(&fold->sources, &address);
-    if (index == known)
+    if (index == seen)
         ((struct source *)tarn_set_at(&fold->sources, index))->awaiter = awaiter;
     return index != TARN_ABSENT;
 }
@@ -121,7 +121,7 @@ static const char *wait_of(const struct tarn_fold *fold, const struct task *task
                           : "its inputs";
 }
 
-static tarn_stack_info describe(const struct tarn_fold *fold, const struct level *level)
+static tarn_stack_info describe_stack(const struct tarn_fold *fold, const struct level *level)
 {
     const struct site *site = tarn_set_at(&fold->sites, level->key.site);
     tarn_stack_info info = {
@@ -159,7 +159,7 @@ static bool fold_task(struct tarn_fold *fold, struct task *task)
         return false;
     struct level *level = tarn_set_at(&fold->levels, task->info.stack);
     if (!level->info.count)
-        level->info = describe(fold, level);
+        level->info = describe_stack(fold, level);
     level->info.count++;
     if (task->info.age > level->info.oldest)
         level->info.oldest = task->info.age;

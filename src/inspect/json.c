@@ -36,7 +36,7 @@ static void write_settings(struct tarn_writer *out, const tarn_settings *setting
     tarn_write(out, "}");
 }
 
-static void write_pools(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void json_pools(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     static const char *const policies[] = {[TARN_TRIM_GRADUAL] = "gradual",
                                            [TARN_TRIM_GENERATIONAL] = "generational",
@@ -57,7 +57,7 @@ static void write_pools(struct tarn_writer *out, const tarn_snapshot *snapshot)
     tarn_write(out, "]");
 }
 
-static void write_loops(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void json_loops(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     tarn_write(out, ",\n\"loops\":[");
     for (size_t i = 0; i < snapshot->loop_count; i++) {
@@ -84,7 +84,7 @@ static void write_likeness(struct tarn_writer *out, const tarn_stack_info *stack
     write_string(out, ",\"awaited_by\":", stack->awaited_by);
 }
 
-static void write_stacks(struct tarn_writer *out, const tarn_snapshot *snapshot, bool folded)
+static void json_stacks(struct tarn_writer *out, const tarn_snapshot *snapshot, bool folded)
 {
     size_t shown = 0;
     size_t omitted = 0;
@@ -104,7 +104,7 @@ static void write_stacks(struct tarn_writer *out, const tarn_snapshot *snapshot,
     tarn_writef(out, "],\n\"task_count\":%zu,\"tasks_omitted\":%zu", snapshot->task_count, omitted);
 }
 
-static void write_tasks(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void json_tasks(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     tarn_write(out, ",\n\"tasks\":[");
     for (size_t i = 0; i < snapshot->task_count && !out->failed; i++) {
@@ -128,10 +128,10 @@ void tarn_write_json(struct tarn_writer *out, const tarn_snapshot *snapshot, boo
     tarn_writef(out, ",\"process\":%" PRIu64, snapshot->process);
     write_time(out, ",\"time\":", snapshot->time);
     write_settings(out, &snapshot->settings);
-    write_pools(out, snapshot);
-    write_loops(out, snapshot);
-    write_stacks(out, snapshot, folded);
+    json_pools(out, snapshot);
+    json_loops(out, snapshot);
+    json_stacks(out, snapshot, folded);
     if (!folded)
-        write_tasks(out, snapshot);
+        json_tasks(out, snapshot);
     tarn_write(out, "}\n");
 }

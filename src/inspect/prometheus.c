@@ -16,7 +16,7 @@ static void write_heading(struct tarn_writer *out, const char *group, const char
                 metric, strstr(metric, "_total") ? "counter" : "gauge");
 }
 
-static void write_pools(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void pool_metrics(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     for (size_t k = 0; k < TARN_POOL_FIGURES; k++) {
         for (size_t i = 0; i < snapshot->pool_count; i++) {
@@ -31,7 +31,7 @@ static void write_pools(struct tarn_writer *out, const tarn_snapshot *snapshot)
     }
 }
 
-static void write_loops(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void loop_metrics(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     enum { POLLS, TICKS, STUCK, FIGURES };
     static const struct {
@@ -70,7 +70,7 @@ static int compare_tallies(const void *left, const void *right)
     return order ? order : (int)a->state - (int)b->state;
 }
 
-static void write_tasks(struct tarn_writer *out, const tarn_snapshot *snapshot)
+static void task_metrics(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
     size_t count = snapshot->stack_count;
     struct tally *tallies = TARN_NEW_ARRAY(struct tally, count);
@@ -99,8 +99,8 @@ static void write_tasks(struct tarn_writer *out, const tarn_snapshot *snapshot)
 
 void tarn_write_prometheus(struct tarn_writer *out, const tarn_snapshot *snapshot)
 {
-    write_pools(out, snapshot);
-    write_loops(out, snapshot);
+    pool_metrics(out, snapshot);
+    loop_metrics(out, snapshot);
     if (snapshot->stack_count)
-        write_tasks(out, snapshot);
+        task_metrics(out, snapshot);
 }

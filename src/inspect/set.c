@@ -12,7 +12,7 @@ static size_t bytes_of(const struct tarn_set *set)
 }
 
 // The bucket that has the key, or else the empty one where it belongs.
-static uint32_t *bucket_of(const struct tarn_set *set, const void *key)
+static uint32_t *set_bucket(const struct tarn_set *set, const void *key)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < set->key_size; i += sizeof(uint32_t)) {
@@ -28,7 +28,7 @@ static uint32_t *bucket_of(const struct tarn_set *set, const void *key)
     }
 }
 
-static bool grow(struct tarn_set *set)
+static bool grow_set(struct tarn_set *set)
 {
     if (bytes_of(set) > PTRDIFF_MAX / 2 || set->capacity > UINT32_MAX / 8)
         return false;
@@ -42,7 +42,7 @@ static bool grow(struct tarn_set *set)
     if (set->count)
         memcpy(larger.items, set->items, set->count * set->item_size);
     for (; larger.count < set->count; larger.count++)
-        *bucket_of(&larger, tarn_set_at(&larger, larger.count)) = larger.count;
+        *set_bucket(&larger, tarn_set_at(&larger, larger.count)) = larger.count;
     tarn_set_free(set);
     *set = larger;
     return true;
@@ -50,14 +50,14 @@ static bool grow(struct tarn_set *set)
 
 uint32_t tarn_set_find(const struct tarn_set *set, const void *key)
 {
-    return set->count ? *bucket_of(set, key) : TARN_ABSENT;
+    return set->count ? *set_bucket(set, key) : TARN_ABSENT;
 }
 
 uint32_t tarn_set_add(struct tarn_set *set, const void *key)
 {
-    if (set->count == set->capacity && !grow(set))
+    if (set->count == set->capacity && !grow_set(set))
         return TARN_ABSENT;
-    uint32_t *bucket = bucket_of(set, key);
+    uint32_t *bucket = set_bucket(set, key);
     if (*bucket == TARN_ABSENT) {
         *bucket = set->count++;
         memcpy(memset(tarn_set_at(set, *bucket), 0, set->item_size), key, set->key_size);

@@ -141,7 +141,7 @@ static bool take_tasks(struct taking *taking, tarn_snapshot *view)
     return tasks && stacks && (!view->task_count || tarn_fold_export(fold, tasks, stacks));
 }
 
-static bool fill(struct snapshot *snapshot)
+static bool fill_snapshot(struct snapshot *snapshot)
 {
     struct taking taking = {
         .snapshot = snapshot,
@@ -173,7 +173,7 @@ tarn_snapshot *tarn_snapshot_take(void)
     struct snapshot *snapshot = tarn_lend(sizeof *snapshot, TARN_MAX_ALIGN);
     if (snapshot) {
         *snapshot = (struct snapshot){0};
-        if (fill(snapshot))
+        if (fill_snapshot(snapshot))
             return &snapshot->view;
         tarn_snapshot_free(&snapshot->view);
     }

@@ -40,7 +40,7 @@ struct tracker {
 };
 
 // Under the control lock.
-static struct tracker *running;
+static struct tracker *the_tracker;
 static struct tracker *stopping;
 
 static bool send_to_viewer(const char *bytes, size_t n, void *ctx)
@@ -107,7 +107,7 @@ static void run_tracker(void *arg)
 }
 
 // Control lock held.
-static void dispose(struct tracker *tracker)
+static void free_tracker(struct tracker *tracker)
 {
     tarn_os_close(tracker->viewer);
     tarn_os_close(tracker->stop);
@@ -119,9 +119,9 @@ static void dispose(struct tracker *tracker)
 void tarn_tracker_stop(void)
 {
     tarn_lock();
-    struct tracker *tracker = running;
+    struct tracker *tracker = the_tracker;
     if (tracker) {
-        running = NULL;
+        the_tracker = NULL;
         tracker->older = stopping;
         stopping = tracker;
         tarn_os_unlisten(tracker->place);
@@ -137,17 +137,17 @@ void tarn_tracker_stop(void)
     while (*link != tracker)
         link = &(*link)->older;
     *link = tracker->older;
-    dispose(tracker);
+    free_tracker(tracker);
     tarn_unlock();
 }
 
 // The endpoint stays the parent's.
 static void tracker_after_fork(void)
 {
-    if (running)
-        dispose(running);
-    running = NULL;
-    for (struct tracker *tracker; (tracker = stopping); dispose(tracker))
+    if (the_tracker)
+        free_tracker(the_tracker);
+    the_tracker = NULL;
+    for (struct tracker *tracker; (tracker = stopping); free_tracker(tracker))
         stopping = tracker->older;
     tarn_history_stop();
 }
@@ -173,7 +173,7 @@ static int open_endpoint(struct tracker *tracker, char *path)
 }
 
 // Control lock held.
-static bool launch(void)
+static bool launch_tracker(void)
 {
     struct tracker *tracker = tarn_history_start() ? TARN_NEW(struct tracker) : NULL;
     if (!tracker)
@@ -189,11 +189,11 @@ static bool launch(void)
     if (!error && (error = tarn_os_thread_start(&tracker->thread)))
         tarn_os_unlisten(tracker->place);
     if (!error) {
-        running = tracker;
+        the_tracker = tracker;
         return true;
     }
     bool placed = tracker->place >= 0;
-    dispose(tracker);
+    free_tracker(tracker);
     if (!placed && error == ENOSYS)
         return tarn_error(ENOSYS, "the tracker runs only on Linux");
     // NOLINTNEXTLINE(concurrency-mt-unsafe): every libc that tarn runs on makes it safe.
@@ -217,7 +217,7 @@ bool tarn_tracker_start(void)
         tarn_os_barrier_prepare();
     tarn_layer_start(&layer);
     tarn_lock();
-    bool started = running || launch();
+    bool started = the_tracker || launch_tracker();
     int error = errno;
     if (!started)
         tarn_history_stop();

@@ -106,7 +106,7 @@ void tarn_buffer_put(tarn_buffer *buffer)
 
 // Moves to storage with room for `n` more bytes. If `extra` is not NULL, it copies them from there
 // before the old storage goes, since that may be where they are.
-static bool grow(tarn_buffer *buffer, size_t n, const void *extra)
+static bool grow_buffer(tarn_buffer *buffer, size_t n, const void *extra)
 {
     if (n >= PTRDIFF_MAX - buffer->size)
         return tarn_error(EOVERFLOW, "a buffer cannot grow by %zu bytes", n);
@@ -141,7 +141,7 @@ static void set_size(tarn_buffer *buffer, size_t size)
 bool tarn_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n)
 {
     if (TARN_UNLIKELY_(n > room_in(buffer))) {
-        if (!grow(buffer, n, bytes))
+        if (!grow_buffer(buffer, n, bytes))
             return false;
     } else if (n) {
         memmove(buffer->data + buffer->size, bytes, n);
@@ -152,7 +152,8 @@ bool tarn_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n)
 
 char *tarn_buffer_reserve(tarn_buffer *buffer, size_t n)
 {
-    return n <= room_in(buffer) || grow(buffer, n, NULL) ? buffer->data + buffer->size : NULL;
+    return n <= room_in(buffer) || grow_buffer(buffer, n, NULL) ? buffer->data + buffer->size
+                                                                : NULL;
 }
 
 void tarn_buffer_commit(tarn_buffer *buffer, size_t n)

@@ -96,7 +96,7 @@ void tarn_diverted_discard(tarn_pool *pool, void *object)
         tarn_object_destroy(pool, item);
 }
 
-static void report_left(const tarn_pool_info *info, void *ctx)
+static void report_left_out(const tarn_pool_info *info, void *ctx)
 {
     (void)ctx;
     if (info->in_use)
@@ -108,7 +108,7 @@ void tarn_check_report_left(void)
 {
     if (!tarn_settings_get().check)
         return;
-    tarn_pools_visit(report_left, NULL);
-    report_left(&(tarn_pool_info){.name = "unpooled arrays and snapshots", .in_use = tarn_loans()},
-                NULL);
+    tarn_pools_visit(report_left_out, NULL);
+    report_left_out(
+        &(tarn_pool_info){.name = "unpooled arrays and snapshots", .in_use = tarn_loans()}, NULL);
 }

@@ -5,7 +5,7 @@ static struct tarn_bank *newest_bank(tarn_pool *pool)
     return atomic_load_explicit(&pool->banks, memory_order_acquire);
 }
 
-static struct tarn_local *member_at(struct tarn_bank *bank, unsigned place)
+static struct tarn_local *local_at(struct tarn_bank *bank, unsigned place)
 {
     return atomic_load_explicit(&bank->members[place], memory_order_acquire);
 }
@@ -28,12 +28,12 @@ bool tarn_roster_add(tarn_pool *pool, struct tarn_local *local)
 struct tarn_local *tarn_roster_next(tarn_pool *pool, const struct tarn_local *local)
 {
     if (local && local->place + 1 < TARN_BANK_SIZE) {
-        struct tarn_local *next = member_at(local->bank, local->place + 1);
+        struct tarn_local *next = local_at(local->bank, local->place + 1);
         if (next)
             return next;
     }
     struct tarn_bank *bank = local ? local->bank->next : newest_bank(pool);
-    return bank ? member_at(bank, 0) : NULL;
+    return bank ? local_at(bank, 0) : NULL;
 }
 
 static bool has_offer(struct tarn_local *local, enum tarn_offer offer)
@@ -51,7 +51,7 @@ struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
         uint64_t bits = atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
         while (bits) {
             unsigned place = TARN_TOP_BIT_(bits & below_asker ? bits & below_asker : bits);
-            struct tarn_local *local = member_at(bank, place);
+            struct tarn_local *local = local_at(bank, place);
             if (has_offer(local, offer))
                 return local;
             bits ^= (uint64_t)1 << place;
@@ -70,8 +70,8 @@ void tarn_roster_free(tarn_pool *pool)
 {
     for (struct tarn_bank *bank = newest_bank(pool), *next; bank; bank = next) {
         next = bank->next;
-        for (unsigned place = 0; place < TARN_BANK_SIZE && member_at(bank, place); place++) {
-            struct tarn_local *local = member_at(bank, place);
+        for (unsigned place = 0; place < TARN_BANK_SIZE && local_at(bank, place); place++) {
+            struct tarn_local *local = local_at(bank, place);
             tarn_deque_free(&local->deque);
             TARN_DELETE(struct tarn_local, local);
         }

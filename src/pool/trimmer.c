@@ -15,7 +15,7 @@ struct trimmer {
     _Atomic uint32_t changes; // Relaxed: only slept on.
 };
 
-static struct trimmer *running;
+static struct trimmer *the_trimmer;
 static TARN_PER_THREAD_ bool on_trimmer_;
 #define on_trimmer TARN_MY_(on_trimmer_)
 
@@ -26,7 +26,7 @@ static void run_trimmer(void *arg)
     for (int64_t last = tarn_os_now();;) {
         int64_t usual = tarn_settings_get().trim_interval;
         tarn_lock();
-        bool stopped = running != trimmer;
+        bool stopped = the_trimmer != trimmer;
         int64_t due = tarn_later(last, trimmer->interval ? trimmer->interval : usual);
         uint32_t seen = atomic_load_explicit(&trimmer->changes, memory_order_relaxed);
         tarn_unlock();
@@ -56,8 +56,8 @@ void tarn_trimmer_stop(void)
         return;
     }
     tarn_lock();
-    struct trimmer *trimmer = running;
-    running = NULL;
+    struct trimmer *trimmer = the_trimmer;
+    the_trimmer = NULL;
     if (trimmer)
         notify(trimmer);
     tarn_unlock();
@@ -70,8 +70,8 @@ static void trimmer_after_fork(void)
 {
     if (on_trimmer)
         return;
-    TARN_DELETE(struct trimmer, running);
-    running = NULL;
+    TARN_DELETE(struct trimmer, the_trimmer);
+    the_trimmer = NULL;
 }
 
 static size_t shut_down_trimmer(void)
@@ -81,7 +81,7 @@ static size_t shut_down_trimmer(void)
 }
 
 // Returns 0 or an errno. Control lock held.
-static int launch(void)
+static int launch_trimmer(void)
 {
     struct trimmer *trimmer = TARN_NEW(struct trimmer);
     if (!trimmer)
@@ -91,7 +91,7 @@ static int launch(void)
     if (error)
         TARN_DELETE(struct trimmer, trimmer);
     else
-        running = trimmer;
+        the_trimmer = trimmer;
     return error;
 }
 
@@ -106,10 +106,10 @@ bool tarn_trimmer_start(int64_t interval)
         return tarn_error(EINVAL, "the trimmer's interval is negative");
     tarn_layer_start(&layer);
     tarn_lock();
-    int error = running ? 0 : launch();
-    if (running) {
-        running->interval = interval;
-        notify(running);
+    int error = the_trimmer ? 0 : launch_trimmer();
+    if (the_trimmer) {
+        the_trimmer->interval = interval;
+        notify(the_trimmer);
     }
     tarn_unlock();
     return !error || tarn_error(error, "the trimmer's thread could not start");

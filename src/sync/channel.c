@@ -11,7 +11,7 @@ enum {
 
 // Under its lock.
 struct tarn_channel {
-    struct tarn_ring items;
+    struct tarn_value_ring items;
     size_t capacity;
     uint32_t tag;
     bool closed;

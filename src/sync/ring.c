@@ -8,12 +8,12 @@
 // Smaller arrays would only be outgrown.
 enum { SMALLEST_ARRAY = 128 };
 
-static size_t smallest_array(const struct tarn_ring *ring)
+static size_t smallest_array(const struct tarn_value_ring *ring)
 {
     return tarn_max(SMALLEST_ARRAY, 2 * ring->home_capacity);
 }
 
-static bool move_to(struct tarn_ring *ring, size_t capacity)
+static bool move_to(struct tarn_value_ring *ring, size_t capacity)
 {
     bool home = capacity == ring->home_capacity;
     tarn_value *items = home ? ring->home : tarn_array_rent(capacity * sizeof *items);
@@ -32,13 +32,13 @@ static bool move_to(struct tarn_ring *ring, size_t capacity)
     return true;
 }
 
-bool tarn_ring_grow(struct tarn_ring *ring)
+bool tarn_ring_grow(struct tarn_value_ring *ring)
 {
     return ring->capacity <= SIZE_MAX / 2 / sizeof *ring->items &&
            move_to(ring, tarn_max(2 * ring->capacity, smallest_array(ring)));
 }
 
-void tarn_ring_shrink(struct tarn_ring *ring)
+void tarn_ring_shrink(struct tarn_value_ring *ring)
 {
     if (!move_to(ring, ring->count ? ring->capacity / 2 : ring->home_capacity))
         ring->sparse = (ring->sparse + 1) / 2; // Not another try for each item.

@@ -41,7 +41,7 @@ static struct crew {
     size_t wanted; // How many may be awake. 0 until they start.
     size_t awake;  // Neither asleep nor blocked.
     struct worker *sleepers;
-    struct tarn_ring queue;
+    struct tarn_value_ring queue;
     size_t hired, blocked;
     struct worker *newest, *watched;
 } crew;

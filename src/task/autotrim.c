@@ -9,7 +9,7 @@ enum { SLICE_NS = 100000 };
 
 // Relaxed, apart from `sweeper`, which guards `sweep`: the rest only decide when to look.
 static _Atomic uint64_t checks_begun;
-static atomic_bool ticked; // Some loop has, since a poll last found a check due.
+static atomic_bool any_ticked; // Some loop has, since a poll last found a check due.
 static atomic_bool sweeping;
 static atomic_bool sweeper;
 static struct tarn_sweep sweep;
@@ -23,7 +23,7 @@ void tarn_trim_abandon(void)
 {
     atomic_store_explicit(&sweeping, false, memory_order_relaxed);
     atomic_store_explicit(&sweeper, false, memory_order_relaxed);
-    atomic_store_explicit(&ticked, false, memory_order_relaxed);
+    atomic_store_explicit(&any_ticked, false, memory_order_relaxed);
 }
 
 static bool is_sweeping(void)
@@ -35,8 +35,8 @@ static bool is_due(struct tarn_trim_schedule *schedule, const tarn_settings *set
                    bool tick)
 {
     if (tick) {
-        if (!atomic_load_explicit(&ticked, memory_order_relaxed))
-            atomic_store_explicit(&ticked, true, memory_order_relaxed);
+        if (!atomic_load_explicit(&any_ticked, memory_order_relaxed))
+            atomic_store_explicit(&any_ticked, true, memory_order_relaxed);
         schedule->since = now;
         return ++schedule->ticks >= settings->trim_ticks;
     }
@@ -44,7 +44,7 @@ static bool is_due(struct tarn_trim_schedule *schedule, const tarn_settings *set
         return false;
     // A loop that has ticked itself knows that it was a whole interval ago.
     bool others_tick =
-        atomic_exchange_explicit(&ticked, false, memory_order_relaxed) && !schedule->ticks;
+        atomic_exchange_explicit(&any_ticked, false, memory_order_relaxed) && !schedule->ticks;
     schedule->since = now;
     return !others_tick;
 }

@@ -53,7 +53,7 @@ static bool reallocate(struct tarn_heap *heap, uint32_t capacity)
     return true;
 }
 
-static bool grow(struct tarn_heap *heap)
+static bool grow_heap(struct tarn_heap *heap)
 {
     if (!heap->capacity)
         return reallocate(heap, LEAST_ENTRIES);
@@ -70,7 +70,7 @@ void tarn_heap_shed(struct tarn_heap *heap)
 
 bool tarn_heap_add(struct tarn_heap *heap, uint32_t *position, int64_t deadline)
 {
-    if (heap->count == heap->capacity && !grow(heap))
+    if (heap->count == heap->capacity && !grow_heap(heap))
         return false;
     sift(heap, heap->count++, (struct tarn_heap_entry){deadline, heap->arrivals++, position});
     return true;

@@ -84,8 +84,8 @@ TARN_NOINLINE_ static bool complete_slow(uint64_t id, tarn_result result)
 }
 
 // For a promise that has been claimed and collected in one step: runs this thread's continuation.
-TARN_NOINLINE_ static bool hand_over(tarn_core *core, tarn_result result,
-                                     struct tarn_impl_thread_state *thread)
+TARN_NOINLINE_ static bool hand_to_waiter(tarn_core *core, tarn_result result,
+                                          struct tarn_impl_thread_state *thread)
 {
     tarn_impl_continuation *continuation = core->continuation;
     void *ctx = core->ctx;
@@ -119,7 +119,7 @@ bool tarn_promise_complete(tarn_promise promise, tarn_result result)
     if (waiter == thread->waiter && !thread->depth) {
         if (TARN_LIKELY_(
                 tarn_state_swap(slot, &state, (id & TARN_GENERATION) + TARN_GENERATION_ONE)))
-            return hand_over(slot->core, result, thread);
+            return hand_to_waiter(slot->core, result, thread);
     } else if (TARN_LIKELY_(tarn_state_swap(slot, &state,
                                             state - TARN_STAGE_PENDING + tarn_stage_of(result)))) {
         return pass_on(slot->core, result, waiter);

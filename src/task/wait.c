@@ -13,7 +13,7 @@ struct awaited {
     tarn_result result;
 };
 
-static void receive(tarn_result result, void *awaited)
+static void end_wait(tarn_result result, void *awaited)
 {
     *(struct awaited *)awaited = (struct awaited){true, result};
 }
@@ -21,7 +21,7 @@ static void receive(tarn_result result, void *awaited)
 static tarn_result wait_for(tarn_loop *loop, tarn_task task)
 {
     struct awaited awaited = {0};
-    int error = tarn_then(task, receive, &awaited);
+    int error = tarn_then(task, end_wait, &awaited);
     if (error)
         return tarn_fail(error);
     while (!awaited.done) {
