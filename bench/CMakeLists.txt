@@ -104,6 +104,9 @@ bench_subject(http-tarn "http/tarn.c;http/load.c" LINK http_service)
 bench_subject(scale-tarn scale/main.c LINK tarn::tarn)
 target_sources(scale-tarn PRIVATE scale/growth.c scale/threads.c scale/trim.c)
 
+bench_subject(tracker-alone tracker/game.c LINK game_world)
+bench_subject(tracker-watched tracker/game.c LINK game_world DEFINE WATCHED=true)
+
 bench_subject(task-tarn task/tarn.c LINK tarn::tarn)
 bench_subject(task-bare task/bare.cpp LINK mimalloc)
 # Asio 1.22 does not see that clang has coroutines.

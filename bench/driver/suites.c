@@ -178,6 +178,18 @@ static const suite scale = {
          .parameters = {{"count", 1000000}}},
     },
 };
+
+static const suite tracker = {
+    "tracker",
+    {
+        {"alone", .peer_of = ANY},
+        {"watched", .against = ANY},
+    },
+    {
+        {"game", "game", "the game's mean tick, with `rate` snapshots a second", 1 / 1.05,
+         .parameters = {{"sheep", 4000}, {"ticks", 12000}, {"rate", 1}}, .unit = "us"},
+    },
+};
 // clang-format on
 
-const suite *const suites[] = {&pool, &reuse, &task, &channel, &scale, &http, NULL};
+const suite *const suites[] = {&pool, &reuse, &task, &channel, &scale, &http, &tracker, NULL};

@@ -74,14 +74,6 @@ static size_t choose_workers(void)
     return settings.workers;
 }
 
-static void print_pool(const tarn_pool_info *pool, void *ctx)
-{
-    (void)ctx;
-    if (pool->created)
-        printf("%-20s %10zu %12" PRIu64 " %6zu %7zu\n", pool->name, pool->size, pool->created,
-               pool->idle, pool->in_use);
-}
-
 // Returns the exit status.
 static int print_passes(const file_list *files, const struct pass *passes, size_t workers)
 {
@@ -110,9 +102,9 @@ static int compare(file_list *files, pass_fn *run, struct pass *passes)
         complain("stopped", error == EINTR ? "Interrupted" : tarn_strerror(error));
     int status = error == EINTR ? 128 + SIGINT : error ? 1 : print_passes(files, passes, workers);
 
-    printf("\n%-20s %10s %12s %6s %7s\n", "pool", "size", "created", "idle", "in use");
-    tarn_pools_visit(print_pool, NULL);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    putchar('\n');
+    if (!tarn_snapshot_print(NULL, TARN_FORMAT_TABLE, stdout) || fflush(stdout) != 0 ||
+        ferror(stdout)) {
         complain("standard output", strerror(errno));
         return 1;
     }

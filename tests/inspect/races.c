@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { SNAPSHOTS = 1000, ROUNDS = 200, WORKERS = 2 };
+enum { SNAPSHOTS = 500, ROUNDS = 100, WORKERS = 2 };
 
 static atomic_bool finished_looking;
 static atomic_size_t rounds;
@@ -61,11 +61,11 @@ static void churn(void *unused)
     }
 }
 
-TEST(snapshots_are_trees_while_threads_work)
+static void look_while_threads_work(void)
 {
+    atomic_store_explicit(&finished_looking, false, memory_order_relaxed);
+    atomic_store_explicit(&rounds, 0, memory_order_relaxed);
     home_enter();
-    // So that trims free the objects that a scan is about to read.
-    CHECK(tarn_settings_parse("TARN_MAX_IDLE", "2"));
     CHECK(tarn_tracker_start());
     actor *workers[WORKERS];
     for (size_t i = 0; i < WORKERS; i++)
@@ -83,4 +83,16 @@ TEST(snapshots_are_trees_while_threads_work)
         actor_stop(workers[i]);
     tarn_tracker_stop();
     home_leave();
+}
+
+TEST(objects_are_freed_under_a_snapshot)
+{
+    CHECK(tarn_settings_parse("TARN_MAX_IDLE", "2"));
+    look_while_threads_work();
+}
+
+TEST(objects_are_checked_and_poisoned_under_a_snapshot)
+{
+    CHECK(tarn_settings_parse("TARN_CHECK", "on"));
+    look_while_threads_work();
 }

@@ -37,12 +37,13 @@ test_pooling_saves_allocations() {
         END { exit !ok }' out || fail "unpooled count"
     awk -v n="$threads" '/^with pooling/ { ok = $4 >= 6 && $4 < 100 * n } END { exit !ok }' out ||
         fail "pooled count"
-    awk -v n="$threads" '/^(de)?compressors/ { ok += $3 <= n && $5 == 0 } END { exit ok != 2 }' out ||
+    awk -v n="$threads" '/ (de)?compressors$/ { ok += $6 <= n && $1 == 0 } END { exit ok != 2 }' out ||
         fail "each thread needs one context of a kind, and gives it back"
 }
 
 nothing_in_use() {
-    awk 'table && $NF { exit 1 } /^pool/ { table = 1 }' out || fail "something is still in use"
+    awk '!NF { table = 0 } table { rows++; used += $1 } / pool$/ { table = 1 }
+        END { exit used || !rows }' out || fail "something is still in use"
 }
 
 test_bounds_the_files_in_flight() {
@@ -50,7 +51,7 @@ test_bounds_the_files_in_flight() {
     TARN_WORKERS=3 exits 0 prlimit --nofile=32 "$pack" tree
     has out "1000 files"
     has out "on 3 workers"
-    awk '/^pack_file/ { ok = $3 >= 1 && $3 <= 6 } END { exit !ok }' out || fail "two frames a worker"
+    awk '/ pack_file$/ { ok = $6 >= 1 && $6 <= 6 } END { exit !ok }' out || fail "two frames a worker"
     has out "promise"
     nothing_in_use
 }
@@ -95,7 +96,8 @@ test_huge_file_takes_small_buffers() {
     truncate -s 100M tree/huge
     exits 0 "$pack" tree
     has out "1 files, 104857600 bytes"
-    awk 'table && $(NF - 3) > 2^21 { exit 1 } /^pool/ { table = 1 }' out || fail "a large buffer"
+    awk '!NF { table = 0 } table && $5 > 2^21 * ($1 + $2) { exit 1 } / pool$/ { table = 1 }' out ||
+        fail "a large buffer"
 }
 
 test_skips_links_and_pipes() {

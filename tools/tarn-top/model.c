@@ -3,6 +3,7 @@
 #include "screen.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_RECORDS = 200000 };
 
@@ -125,7 +126,9 @@ static void compare_siblings(struct model *model)
         stack->last = !commonest[stack->depth];
         if (stack->last)
             commonest[stack->depth] = stack;
-        stack->rare = stack->count * 100 <= commonest[stack->depth]->count;
+        // Not those that a snapshot of a busy program catches between two waits.
+        bool settled = stack->oldest >= 1 && strcmp(stack->state, "running") != 0;
+        stack->rare = settled && stack->count * 100 <= commonest[stack->depth]->count;
     }
 }
 

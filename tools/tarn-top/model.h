@@ -27,7 +27,7 @@ struct stack {
     double thread, oldest, count, line;
     int depth; // At most one more than that of the one before, and under DEEPEST.
     bool last; // Among its siblings.
-    bool rare; // A hundredth of the tasks beside it, or less.
+    bool rare; // Over a second old, and a hundredth of the tasks beside it or less.
 };
 
 struct model {

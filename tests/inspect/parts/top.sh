@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../../project/harness.sh"
 
 PATH=$2:$PATH:$3
-export XDG_RUNTIME_DIR=$PWD TMPDIR=$PWD LC_ALL=C.UTF-8 ASAN_OPTIONS=detect_leaks=0
+export XDG_RUNTIME_DIR=$PWD TMPDIR=$PWD LC_ALL=C.UTF-8 TARN_CHECK=0 ASAN_OPTIONS=detect_leaks=0
 unset TARN_TRACKER TMUX
 place=$PWD/tarn-$(id -u)
 touch out err
@@ -181,11 +181,11 @@ test_one_stuck_task_stands_out_and_so_does_a_stuck_loop() {
     shows '^      1 .* ├ walk .* waits for promise'
     shows '^      1 .* │ └ promise'
     shows '^  99999 .* └ walk .* waits for phase'
-    terminal capture-pane -p -e | grep 'waits for promise' | grep -q $'\e\\[33m' || fail "not marked"
     lacks out STUCK
     printf s >&3
     shows '^STUCK for [0-9]+s: loop '"$pid"
     shows 'running +think  subject.c'
+    terminal capture-pane -p -e | grep 'waits for promise' | grep -q $'\e\\[33m' || fail "not marked"
     printf g >&3
     soon off_screen STUCK
     keys / p r o m Enter
