@@ -42,7 +42,7 @@ static void count_double_put(const tarn_misuse *misuse, void *count)
 
 CHECKED_TEST(of_two_puts_that_race_exactly_one_is_reported)
 {
-    counter count = {0};
+    counter count = 0;
     tarn_on_misuse(count_double_put, &count);
     actor *other = actor_start();
     for (size_t round = 1; round <= 500; round++) {

@@ -44,7 +44,7 @@ CHECKED_TEST(a_second_consumer_is_reported_by_every_route)
 
 CHECKED_TEST(an_owned_value_is_dropped_once)
 {
-    counter drops = {0};
+    counter drops = 0;
     tarn_task task = tarn_ready(owned(&drops));
     tarn_forget(task);
     tarn_forget(task);
