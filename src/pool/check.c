@@ -6,6 +6,7 @@
 #include "pool/check_ledger.h"
 #include "pool/check_quarantine.h"
 #include "pool/object.h"
+#include "pool/trim.h"
 
 #include <tarn/inspect.h>
 
@@ -66,8 +67,10 @@ void tarn_diverted_put(tarn_pool *pool, struct tarn_local *local, void *object)
     }
     if (pool->checks.watched)
         tarn_record_seal(item);
-    if (pool->checks.poisoned && !is_real_time(local))
+    if (pool->checks.poisoned && !is_real_time(local)) {
+        tarn_trim_note_put(pool);
         item = tarn_quarantine_admit(pool, item);
+    }
     if (item && !tarn_tiers_keep(pool, local, item))
         tarn_object_turn_away(pool, item);
 }

@@ -15,7 +15,7 @@ struct tarn_record *tarn_quarantine_supply(tarn_pool *pool, bool may_create);
 // The oldest record, or NULL.
 struct tarn_record *tarn_quarantine_take(tarn_pool *pool);
 
-// Moves them all to `shelf`, as far as there are magazines. Control lock held, unlike the others.
+// Moves them to `shelf`, as far as there are magazines. Control lock held, unlike the others.
 void tarn_quarantine_flush(tarn_pool *pool, struct tarn_shelf *shelf);
 
 #endif

@@ -107,6 +107,8 @@ CHECKED_TEST(a_reserve_serves_every_get_and_try_get)
 CHECKED_TEST(trims_and_clears_reach_every_idle_object)
 {
     tarn_pool *pool = plain_pool(8, TARN_TRIM_GENERATIONAL);
+    burst(pool, 3);
+    CHECK_EQ(trim_times(pool, 2), UNDER_ASAN ? 3 : 2); // The quarantine keeps no thread's newest.
     burst(pool, 100);
     CHECK_EQ(tarn_pool_trim(pool), 0);
     CHECK_EQ(tarn_pool_trim(pool), 99);
@@ -146,6 +148,7 @@ static void churn(void *pool)
 CHECKED_TEST(threads_trims_and_forks_overlap)
 {
     tarn_pool *pool = plain_pool(8, TARN_TRIM_GENERATIONAL);
+    tarn_on_misuse(NULL, NULL); // So that a report ends a child too.
     churning = true;
     actor *other = actor_start();
     actor_begin(other, churn, pool);
@@ -153,10 +156,8 @@ CHECKED_TEST(threads_trims_and_forks_overlap)
         burst(pool, 30);
         tarn_pool_trim(pool);
         // A sanitizer's own allocator may be locked in the child.
-        if (round % 10 == 0 && !UNDER_ASAN && !UNDER_TSAN) {
-            tarn_on_misuse(NULL, NULL);
+        if (round % 10 == 0 && UNDER_ASAN + UNDER_TSAN == 0)
             child_must_pass(small_burst, pool);
-        }
     }
     __atomic_store_n(&churning, false, __ATOMIC_RELAXED);
     actor_stop(other);

@@ -32,7 +32,8 @@ TEST(each_setting_parses)
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         CHECK(tarn_settings_parse(pairs[i][0], pairs[i][1]));
     CHECK(same(tarn_settings_get(),
-               (tarn_settings){TARN_MS(250), 0.75, 1, 10, 11, 0, 13, 14, 0, false, false, {0}}));
+               (tarn_settings){
+                   TARN_MS(250), 0.75, 1, 10, 11, 0, 13, 14, 0, false, false, false, true, {0}}));
 }
 
 TEST(text_that_does_not_parse_is_named_and_changes_nothing)

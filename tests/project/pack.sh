@@ -28,7 +28,7 @@ test_counts_files_and_bytes() {
 
 test_pooling_saves_allocations() {
     seq 100000 | split -l 100 -a 3 - tree/
-    exits 0 "$pack" tree
+    TARN_CHECK=0 exits 0 "$pack" tree
     has out "1000 files"
     local threads
     threads=$(awk 'NR == 1 { print $(NF - 1) }' out)
@@ -48,7 +48,7 @@ nothing_in_use() {
 
 test_bounds_the_files_in_flight() {
     seq 1000 | split -l 1 -a 3 - tree/
-    TARN_WORKERS=3 exits 0 prlimit --nofile=32 "$pack" tree
+    TARN_CHECK=0 TARN_WORKERS=3 exits 0 prlimit --nofile=32 "$pack" tree
     has out "1000 files"
     has out "on 3 workers"
     awk '/ pack_file$/ { ok = $6 >= 1 && $6 <= 6 } END { exit !ok }' out || fail "two frames a worker"

@@ -118,6 +118,7 @@ TASK_TEST(an_item_that_nobody_receives_goes_back_to_the_front)
     CHECK_RECEIVES(channel, 1);
     CHECK_RECEIVES(channel, 2);
 
+    both[0] = tarn_ready(tarn_ok_int(9));
     both[1] = tarn_channel_receive(channel);
     CHECK_VALUE(tarn_when_any(both, 2, NULL), 9);
     tarn_task next = tarn_channel_receive(channel);

@@ -14,7 +14,7 @@ TEST(calls_need_an_attached_loop)
     struct sockaddr address = {.sa_family = AF_INET};
     CHECK(!tarn_uv_loop());
     CHECK_EQ(tarn_uv_attach(NULL), TARN_INVALID);
-    CHECK_EQ(tarn_uv_wait(tarn_ready(tarn_ok())).error, TARN_INVALID);
+    CHECK_EQ(tarn_uv_wait((tarn_task){0}).error, TARN_INVALID);
     CHECK_EQ(tarn_take(tarn_uv_listen(&address)).error, TARN_INVALID);
     CHECK_EQ(tarn_take(tarn_uv_resolve("localhost", NULL, NULL)).error, TARN_INVALID);
     CHECK_EQ(tarn_take(tarn_uv_file_open(".", O_RDONLY, 0)).error, TARN_INVALID);

@@ -2,6 +2,21 @@
 
 set(parts "${CMAKE_CURRENT_LIST_DIR}")
 
+# The programs that count on neither exact reuse nor inline results run again in checked mode.
+foreach(name
+        pool_buffers pool_callbacks pool_ceiling pool_handles pool_misuse pool_model
+        pool_shutdown pool_trim pool_waiting
+        task_cancel task_closing task_fork task_handoff task_races task_shared task_thread_exit
+        task_timers task_trimming task_unobserved task_waits
+        sync_calls sync_groups sync_jobs sync_races sync_signals
+        inspect_races inspect_snapshots
+        uv_files uv_http_clients uv_http_program uv_http_protocol uv_loop uv_sockets)
+    if(TARGET test_${name})
+        add_test(NAME ${name}.checked COMMAND test_${name})
+        set_tests_properties(${name}.checked PROPERTIES ENVIRONMENT TARN_CHECK=1)
+    endif()
+endforeach()
+
 # These need a library without sanitizers, and its debug information.
 if(TARN_SANITIZE OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()

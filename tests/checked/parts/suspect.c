@@ -114,7 +114,8 @@ static int settings(void)
 static int takes_twice(void)
 {
     tarn_task task = tarn_ready(tarn_ok());
-    return tarn_take(task).error || tarn_take(task).error;
+    tarn_forget(task);
+    return tarn_take(task).error;
 }
 
 #define DEED(name)  \
