@@ -3,6 +3,7 @@
 # make top      build tarn-top, and list the programs that it can watch (ARGS=PID watches one)
 # make test     run the tests (ARGS go to ctest; SANITIZE=address,undefined or SANITIZE=thread)
 # make cross    run the tests on musl, i686, aarch64, windows and windows-dll (TARGETS=... picks)
+# make soak     run random programs, plain and under the sanitizers (MINUTES=30 in all)
 # make bench    run the benchmarks (ARGS go to them)
 # make lint     check format, clang-tidy and warnings (FILES=... for only those files)
 # make format   format the code (FILES=... likewise)
@@ -14,12 +15,13 @@
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 WERROR ?= OFF
+MINUTES ?= 30
 export ARGS # The bench target reads it.
 
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
-.PHONY: all run top test cross bench lint format clean
+.PHONY: all run top test cross soak bench lint format clean
 .NOTPARALLEL:
 
 all: need-build need-uv need-top need-examples
@@ -43,6 +45,12 @@ test: need-test all
 cross: need-build
 	@scripts/cross $(TARGETS)
 
+soak:
+	@$(MAKE) -s build-test_stress_programs SANITIZE=
+	@$(MAKE) -s build-test_stress_programs SANITIZE=address,undefined
+	@$(MAKE) -s build-test_stress_programs SANITIZE=thread
+	@scripts/soak $(MINUTES) $(addsuffix /bin/test_stress_programs,build build/address-undefined build/thread)
+
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
 bench: need-build need-uv need-bench
 	@$(configure) -DTARN_BENCH=ON -DTARN_UV=ON
@@ -56,6 +64,10 @@ format: need-lint
 
 clean:
 	rm -rf build
+
+build-%: need-build
+	@$(configure) -DTARN_BENCH=OFF -DTARN_UV=OFF
+	@cmake --build $(BUILD) --target $*
 
 need-%:
 	@scripts/need $*
