@@ -7,7 +7,7 @@
 #include "trees.h"
 #include "world.h"
 
-enum { SEATS = 3, MOST_PLAYERS = 10, MOST_STEPS = 120, DEPTH = 5 };
+enum { SEATS = 3, MOST_PLAYERS = 10, MOST_STEPS = 120 };
 
 // A sanitizer's own state does not survive a fork that interrupts other threads.
 enum { FORKS_MID_PLAY = !UNDER_ASAN && !UNDER_TSAN };

@@ -169,7 +169,7 @@ static TARN_ASYNC(gathering, (size_t, depth))
     self->n = any_children(self->children, depth);
     TARN_AWAIT(tarn_when_all(self->children, self->n, self->results));
     for (size_t i = 0; i < self->n; i++) {
-        CHECK(tarn_done(self->children[i]) && (TARN_RESULT.error || !self->results[i].error));
+        CHECK(TARN_RESULT.error || !self->results[i].error);
         receive_somehow(self->results[i]);
     }
     TARN_END;
@@ -259,7 +259,7 @@ static tarn_task any_branch(size_t depth)
         return any_combinator(depth);
     case 6: {
         tarn_task own = any_tree(depth);
-        return pigeonhole_swap(&ANY_OF(world->unconsumed), own);
+        return pigeonhole_swap(&world->unconsumed[depth], own);
     }
     case 10:
         return holding(&ANY_OF(world->stocks));

@@ -6,7 +6,7 @@
 #include "ledger.h"
 #include "objects.h"
 
-enum { PERMITS = 2 };
+enum { PERMITS = 2, DEPTH = 5 };
 
 // Passes a handle between threads.
 typedef struct {
@@ -24,8 +24,8 @@ typedef struct {
     _Atomic(tarn_promise) promises[32]; // For anybody to complete, late or twice.
     _Atomic(tarn_job *) jobs[8];        // For anybody to run, if the program has an executor.
     _Atomic(tarn_loop_id) loops[4];     // Of threads that may have gone.
-    pigeonhole unconsumed[4];
-    pigeonhole copies[16]; // For anybody to cancel.
+    pigeonhole unconsumed[DEPTH];       // One for each depth, so that no tree awaits itself.
+    pigeonhole copies[16];              // For anybody to cancel.
     size_t inherited; // In a forked child, the tasks of the parent's threads, which never finish.
 } shared_world;
 
