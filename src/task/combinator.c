@@ -89,6 +89,8 @@ TARN_NOINLINE_ static tarn_result conclude_one(tarn_task input, uint32_t waiter,
     const char *name;
     collect_input(input, waiter, &result, &name);
     bool decides = outranks(result, outcome);
+    if (decides && outcome.error && !out)
+        tarn_result_forget(outcome, "task"); // A cancel, which now reaches nobody.
     if (decides)
         outcome = tarn_result_borrow(result);
     if (out)

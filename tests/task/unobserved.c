@@ -121,3 +121,11 @@ TASK_TEST(the_default_handler_prints_one_line_and_goes_on)
     CHECK_STR(strchr(outcome.errors, '\n'), "\n");
 }
 #endif
+
+TASK_TEST(a_cancel_that_a_later_failure_outranks_in_when_all_is_unobserved)
+{
+    CHECK(tarn_settings_parse("TARN_REPORT_CANCELLATIONS", "on"));
+    tarn_task tasks[] = {finished(tarn_fail(TARN_CANCELLED)), finished(tarn_fail(EIO))};
+    CHECK_ERROR(tarn_when_all(tasks, 2, NULL), EIO);
+    CHECK_REPORT(TARN_CANCELLED, NULL);
+}
