@@ -10,7 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { QUICK_SEEDS = 60, PATIENCE_SECONDS = 20 };
+enum { QUICK_SEEDS = 20, PATIENCE_SECONDS = 60 };
 
 // Shows the tasks that a program is stuck on, unless it is stuck on a lock: a second alarm sees to
 // that.

@@ -4,13 +4,14 @@
 #include "dice.h"
 #include "support/child.h"
 #include "support/sanitizer.h"
+#include "support/spin.h"
 #include "trees.h"
 #include "world.h"
 
-enum { SEATS = 3, MOST_PLAYERS = 10, MOST_STEPS = 120 };
+enum { SEATS = 3, MOST_PLAYERS = 10, MOST_STEPS = 2000 };
 
 // A sanitizer's own state does not survive a fork that interrupts other threads.
-enum { FORKS_MID_PLAY = !UNDER_ASAN && !UNDER_TSAN };
+enum { FORKS_MID_PLAY = UNDER_ASAN + UNDER_TSAN == 0 };
 
 // Where one thread after another plays.
 typedef struct {
@@ -53,14 +54,14 @@ static void step(void)
         stock_use(&ANY_OF(world->stocks));
     else if (choice < 91)
         stock_trim(&ANY_OF(world->stocks));
-    else if (choice < 94)
+    else if (choice < 92)
         wait_briefly();
-    else if (choice < 95)
+    else if (choice < 93)
         tarn_group_cancel(world->group);
-    else if (choice < 96)
+    else if (choice < 94)
         CHECK_EQ(tarn_set_time_scale((double)(1 + roll(4))), 0);
     else
-        sched_yield();
+        dawdle(roll(2000));
 }
 
 static void *play(void *place)
@@ -69,7 +70,7 @@ static void *play(void *place)
     dice = self->seed;
     careless = self->careless;
     atomic_store_explicit(&ANY_OF(world->loops), tarn_loop_current(), memory_order_release);
-    for (size_t steps = roll(MOST_STEPS); steps; steps--)
+    for (size_t steps = roll(one_in(2) ? MOST_STEPS : 20); steps; steps--)
         step();
     if (!careless)
         CHECK_EQ(tarn_loop_close(TARN_FOREVER), 0);
