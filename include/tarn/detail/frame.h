@@ -84,11 +84,11 @@ TARN_INLINE void tarn_impl_zero(void *locals, size_t size)
 TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn_list *clock,
                                       uint64_t count, int point)
 {
+    uint8_t state = (uint8_t)(frame->flags.state | TARN_FRAME_PARKED | count % 2 * TARN_FRAME_ODD);
     tarn_list_append(clock, &frame->place.link);
     // Atomic for the sake of snapshots.
     TARN_STORE_RELAXED_(&frame->point, point);
-    TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(frame->flags.state | TARN_FRAME_PARKED |
-                                                       count % 2 * TARN_FRAME_ODD));
+    TARN_STORE_RELAXED_(&frame->flags.state, state);
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
