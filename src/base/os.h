@@ -9,6 +9,19 @@
 typedef double max_align_t; // Its C library leaves that to C++.
 #endif
 
+// Tells running threads apart, in one instruction; or is 0 for all of them.
+#if defined(__linux__) && defined(__x86_64__)
+#define TARN_OS_HAS_THREAD_POINTER
+#endif
+static inline uintptr_t tarn_os_thread_pointer(void)
+{
+    uintptr_t pointer = 0;
+#ifdef TARN_OS_HAS_THREAD_POINTER
+    __asm__("{mov %%fs:0, %0|mov %0, fs:0}" : "=r"(pointer));
+#endif
+    return pointer;
+}
+
 // The control lock. It guards all that is rare, and is never held while a callback runs.
 void tarn_os_lock(void);
 void tarn_os_unlock(void);

@@ -1,5 +1,9 @@
 // The exported copies of the pools' inline functions, for other languages.
-#include <tarn/detail/compiler.h>
+#include "pool/signpost.h"
+
+#ifdef TARN_OS_HAS_THREAD_POINTER
+#define TARN_SEAT_ tarn_signposted_seat()
+#endif
 
 #undef TARN_INLINE
 #define TARN_INLINE TARN_EXPORTED_INLINE_

@@ -4,6 +4,7 @@
 #include "base/lifecycle.h"
 #include "pool/local.h"
 #include "pool/roster.h"
+#include "pool/signpost.h"
 
 TARN_PER_THREAD_ size_t tarn_impl_seat_;
 TARN_SHARE_(size_t, tarn_impl_seat_);
@@ -11,8 +12,11 @@ TARN_SHARE_(size_t, tarn_impl_seat_);
 // A thread that has a seat. Records are reused, seat and all. Under the control lock.
 struct sitter {
     struct tarn_list locals;
-    size_t *seat; // The thread's tarn_impl_seat; NULL while the record is free.
+    size_t *seat;               // The thread's tarn_impl_seat; NULL while the record is free.
+    struct tarn_signpost *post; // Its own, or NULL.
 };
+
+_Alignas(TARN_LINE) struct tarn_signpost tarn_signposts[1 << TARN_SIGNPOST_BITS];
 
 static struct tarn_table sitters;
 static struct tarn_stack free_seats;
@@ -80,6 +84,24 @@ static size_t last_seat(void)
     return atomic_load_explicit(&sitters.last, memory_order_relaxed);
 }
 
+static void put_up_signpost(struct sitter *sitter, size_t seat)
+{
+    uintptr_t thread = tarn_os_thread_pointer();
+    struct tarn_signpost *post = tarn_signpost_of(thread);
+    if (atomic_load_explicit(&post->thread, memory_order_relaxed))
+        return;
+    post->seat = seat;
+    atomic_store_explicit(&post->thread, thread, memory_order_relaxed);
+    sitter->post = post;
+}
+
+static void take_down_signpost(struct sitter *sitter)
+{
+    if (sitter->post)
+        atomic_store_explicit(&sitter->post->thread, 0, memory_order_relaxed);
+    sitter->post = NULL;
+}
+
 static bool take_seat(void)
 {
     if (tarn_impl_seat)
@@ -98,6 +120,7 @@ static bool take_seat(void)
         tarn_table_at(&sitters, seat)->item = sitter;
     }
     sitter_at(seat)->seat = &tarn_impl_seat;
+    put_up_signpost(sitter_at(seat), seat);
     tarn_impl_seat = seat;
     return true;
 }
@@ -158,6 +181,7 @@ static struct tarn_local *first_local(struct sitter *sitter)
 static void free_seat(size_t seat)
 {
     sitter_at(seat)->seat = NULL;
+    take_down_signpost(sitter_at(seat));
     tarn_stack_push(&free_seats, &sitters, (uint32_t)seat);
 }
 
@@ -227,6 +251,7 @@ void tarn_seats_shutdown(void)
     for (size_t seat = last_seat(); seat; seat--) {
         if (sitter_at(seat)->seat)
             *sitter_at(seat)->seat = 0;
+        take_down_signpost(sitter_at(seat));
         TARN_DELETE(struct sitter, sitter_at(seat));
     }
     tarn_table_free(&sitters);

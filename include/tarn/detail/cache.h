@@ -48,12 +48,16 @@ TARN_API extern struct tarn_cache tarn_impl_empty_cache;
 TARN_DECLARE_SHARED_(TARN_API, size_t, tarn_impl_seat_);
 #define tarn_impl_seat TARN_LIBRARYS_(tarn_impl_seat_)
 
+#ifndef TARN_SEAT_
+#define TARN_SEAT_ tarn_impl_seat
+#endif
+
 // Finishes a put whose reset has run: keeps the object if `reusable`, else destroys it.
 TARN_API void tarn_impl_put_after_reset(struct tarn_cache *cache, void *object, bool reusable);
 
 TARN_INLINE struct tarn_cache *tarn_impl_seated(const struct tarn_impl_seats *seats)
 {
-    size_t seat = tarn_impl_seat;
+    size_t seat = TARN_SEAT_;
     if (TARN_LIKELY_(seat < TARN_NEAR_SEATS_))
         return seats->nearby[seat];
     seat -= TARN_NEAR_SEATS_;
