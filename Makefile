@@ -5,6 +5,9 @@
 # make cross    run the tests on musl, i686, aarch64, windows and windows-dll (TARGETS=... picks)
 # make soak     run random programs, plain and under the sanitizers (MINUTES=30 in all)
 # make bench    run the benchmarks (ARGS go to them)
+# make routes   use tarn from outside, by each route that the manual gives (ARGS=... picks)
+# make package  build a .deb and a source archive, in build/package (make archive: only that)
+# make docs     generate the reference, in build/docs/html
 # make lint     check format, clang-tidy and warnings (FILES=... for only those files)
 # make format   format the code (FILES=... likewise)
 # make clean    remove everything built
@@ -22,6 +25,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
 .PHONY: all run top test cross soak bench lint format clean
+.PHONY: routes package archive docs
 .NOTPARALLEL:
 
 all: need-build need-uv need-top need-examples
@@ -56,7 +60,28 @@ bench: need-build need-uv need-bench
 	@$(configure) -DTARN_BENCH=ON -DTARN_UV=ON
 	@cmake --build $(BUILD) --target bench/bench
 
+routes: need-build need-uv need-top need-package need-routes
+	@tests/routes/run $(BUILD)/routes $(ARGS)
+
+version = $(shell scripts/version)
+
+package: archive need-build need-uv need-top need-package
+	@cmake -S . -B $(BUILD)/package -G Ninja --log-level=WARNING -DCMAKE_INSTALL_PREFIX=/usr \
+		-DTARN_SHARED=ON -DTARN_TESTS=OFF -DTARN_EXAMPLES=OFF $(CMAKE_ARGS)
+	@cmake --build $(BUILD)/package --target package
+
+archive:
+	@mkdir -p $(BUILD)/package
+	tar -czf $(BUILD)/package/tarn-$(version).tar.gz --transform='s,^,tarn-$(version)/,S' \
+		--owner=0 --group=0 --numeric-owner --sort=name .ci .clang-* .gitignore \
+		$(filter-out build build-% compile_commands.json $(BUILD),$(wildcard *))
+
+docs: need-docs
+	@mkdir -p $(BUILD)/docs
+	TARN_VERSION=$(version) TARN_DOCS=$(BUILD)/docs doxygen docs/Doxyfile
+
 lint: need-build need-uv need-top need-bench need-lint need-examples
+	@scripts/layers
 	@scripts/lint $(FILES)
 
 format: need-lint

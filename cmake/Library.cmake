@@ -19,6 +19,8 @@ function(tarn_library_flags name)
     target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
     target_compile_options(${name} PRIVATE ${TARN_WARNINGS})
     set_target_properties(${name} PROPERTIES
+        VERSION ${tarn_VERSION}
+        SOVERSION ${tarn_VERSION_MAJOR}.${tarn_VERSION_MINOR}
         C_STANDARD 11
         C_EXTENSIONS OFF
         C_VISIBILITY_PRESET hidden

@@ -54,6 +54,11 @@ typedef struct tarn_settings {
     size_t reserved_[6];
 } tarn_settings;
 
+/// @cond
+// False once the settings have been read, unless checked mode is on.
+TARN_API extern bool tarn_impl_may_check;
+/// @endcond
+
 /// The settings in force. Any thread.
 TARN_API tarn_settings tarn_settings_get(void);
 

@@ -13,5 +13,6 @@
 #include <tarn/sync.h>
 #include <tarn/task.h>
 #include <tarn/time.h>
+#include <tarn/version.h>
 
 #endif

@@ -48,8 +48,6 @@ TARN_INLINE tarn_result tarn_impl_result_of(tarn_task task)
     return result;
 }
 
-// False once the settings have been read, unless checked mode is on.
-TARN_API extern bool tarn_impl_may_check;
 TARN_API TARN_COLD tarn_task tarn_impl_ready_checked(tarn_result result);
 /// @endcond
 

@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tarn/task.h>
 
 static const tarn_settings default_settings = {
     .trim_interval = TARN_SECONDS(5),
