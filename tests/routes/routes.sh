@@ -277,8 +277,9 @@ test_two_files() {
 test_two_files_pass_the_tests() {
     unpack_source copy
     cd copy
-    exits 0 scripts/amalgamate src/both
-    find src -name '*.c' ! -path src/both/tarn.c -delete
+    exits 0 scripts/amalgamate both
+    find src -name '*.c' -delete
+    mv both src
     find include -name '*.h' ! -name version.h | while read -r header; do
         echo '#include "'"$PWD"'/src/both/tarn.h"' >"$header"
     done
