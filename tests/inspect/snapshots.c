@@ -199,7 +199,8 @@ static TARN_ASYNC(await_later, (const tarn_task *, other))
 
 TASK_TEST(a_cycle_of_awaits_is_cut_once)
 {
-    tarn_task task = await_later(&task);
+    tarn_task task = {0};
+    task = await_later(&task);
     tarn_tick();
     tarn_snapshot *snapshot = take();
     CHECK_EQ(snapshot->task_count, 5);
