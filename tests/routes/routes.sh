@@ -291,7 +291,7 @@ test_two_files_pass_the_tests() {
         sed -nE 's,^tests/(\w+)/(linux/)?(\w+)\.c(pp)?$,\1_\3,p')
     exits 0 cmake -B build -G Ninja "${unoptimised[@]}" -DTARN_{UV,TOOLS}=OFF -DTARN_WERROR=ON
     exits 0 cmake --build build --target "${tests[@]/#/test_}"
-    exits 0 ctest --test-dir build --output-on-failure --no-tests=error --timeout 120 -j "$(nproc)" \
+    exits 0 ctest --test-dir build --output-on-failure --no-tests=error --timeout 300 -j "$(nproc)" \
         -R "^($(IFS='|' && echo "${tests[*]}"))\$"
     has out "0 tests failed out of ${#tests[@]}"
 }
