@@ -43,7 +43,7 @@ tarn_add_library(tarn_shared SHARED)
 set_target_properties(tarn_shared PROPERTIES EXCLUDE_FROM_ALL ON)
 
 enable_testing()
-foreach(part tools examples tests bench)
+foreach(part tools examples tests bench model)
     string(TOUPPER "TARN_${part}" wanted)
     if(${wanted} AND EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")
         add_subdirectory(${part})

@@ -8,6 +8,7 @@
 # make routes   use tarn from outside, by each route that the manual gives (ARGS=... picks)
 # make package  build a .deb and a source archive, in build/package (make archive: only that)
 # make docs     generate the reference, in build/docs/html
+# make model    model-check the library, and its seeded bugs (ARGS=--quick, or names)
 # make lint     check format, clang-tidy and warnings (FILES=... for only those files)
 # make format   format the code (FILES=... likewise)
 # make clean    remove everything built
@@ -24,7 +25,7 @@ export ARGS # The bench target reads it.
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
-.PHONY: all run top test cross soak bench lint format clean
+.PHONY: all run top test cross soak bench model lint format clean
 .PHONY: routes package archive docs
 .NOTPARALLEL:
 
@@ -80,7 +81,14 @@ docs: need-docs
 	@mkdir -p $(BUILD)/docs
 	TARN_VERSION=$(version) TARN_DOCS=$(BUILD)/docs doxygen docs/Doxyfile
 
-lint: need-build need-uv need-top need-bench need-lint need-examples
+model: need-build need-model
+	@CC=clang CXX=clang++ cmake -S . -B $(BUILD)/model -G Ninja --log-level=WARNING \
+		-DTARN_WERROR=$(WERROR) -DTARN_MODEL=ON -DTARN_TESTS=OFF -DTARN_EXAMPLES=OFF \
+		-DTARN_TOOLS=OFF -DTARN_UV=OFF
+	@cmake --build $(BUILD)/model --target model/all
+	$(BUILD)/model/bin/model $(ARGS)
+
+lint: need-build need-uv need-top need-bench need-model need-lint need-examples
 	@scripts/layers
 	@scripts/lint $(FILES)
 

@@ -4,6 +4,7 @@ option(TARN_TOOLS "Build tarn-top, if ncursesw and cJSON are there" ON)
 option(TARN_TESTS "Build the tests" ON)
 option(TARN_EXAMPLES "Build the examples, which need zstd, and SDL2 for the game" ON)
 option(TARN_BENCH "Build the benchmarks, which need the libraries that they compare" OFF)
+option(TARN_MODEL "Build the model checker, which needs clang, Relacy and libdw" OFF)
 option(TARN_WERROR "Treat warnings as errors" OFF)
 set(TARN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 

@@ -1,0 +1,81 @@
+// Offers: an owner makes one while takers, who found none, clear its bit.
+#include "pool/roster.h"
+#include "pool/ceiling.h"
+#include "pool/stock.h"
+#include "support.h"
+
+static tarn_cache *handle;
+static struct tarn_local *owner;
+static void *object;
+static int found;
+
+static void stock(void)
+{
+    struct tarn_magazine *magazine = tarn_stock_pack(tested, owner, &object, 1);
+    ALWAYS(magazine);
+    tarn_stock_add(tested, owner, magazine);
+}
+
+static void unstock(void)
+{
+    ALWAYS(tarn_stock_take(tested, owner, &object, 1, 1) == 1);
+}
+
+// Leaves both bits set, with nothing behind them.
+static void setup(void)
+{
+    pool_open(1, TARN_TRIM_NEVER);
+    handle = tarn_cache_open(tested, 0);
+    owner = tarn_local_of(handle);
+    object = tarn_pool_get(tested);
+    stock();
+    unstock();
+    ALWAYS(tarn_credits_take(tested, owner, 1) == 1);
+}
+
+static void finish(enum tarn_offer offer)
+{
+    SOMETIMES(found == 0);
+    SOMETIMES(found == 2);
+    SOMETIMES(model_ran_on(1, "tarn_roster_offer")); // Its second look found the offer.
+    ALWAYS(tarn_roster_find(tested, offer, NULL) == owner);
+    tarn_cache_close(handle);
+    pool_close();
+}
+
+static void setup_objects(void)
+{
+    setup();
+    tarn_credits_give(tested, 1);
+}
+
+static void find_objects(void)
+{
+    model_add(&found, tarn_roster_find(tested, TARN_OFFER_OBJECTS, NULL) == owner);
+}
+
+static void check_objects(void)
+{
+    finish(TARN_OFFER_OBJECTS);
+}
+
+SCENARIO(roster_objects) = {
+    setup_objects, {stock, find_objects, find_objects}, check_objects, 4, 6};
+
+static void keep_credit(void)
+{
+    tarn_credits_keep(owner, 1);
+}
+
+static void find_credits(void)
+{
+    model_add(&found, tarn_roster_find(tested, TARN_OFFER_CREDITS, NULL) == owner);
+}
+
+static void check_credits(void)
+{
+    tarn_pool_discard(tested, object);
+    finish(TARN_OFFER_CREDITS);
+}
+
+SCENARIO(roster_credits) = {setup, {keep_credit, find_credits, find_credits}, check_credits, 4, 6};
