@@ -23,9 +23,11 @@ bool tarn_roster_add(tarn_pool *pool, struct tarn_local *local);
 // The member after `local`, the first if that is NULL, or NULL at the end. Any thread.
 struct tarn_local *tarn_roster_next(tarn_pool *pool, const struct tarn_local *local);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot take parentheses.
 #define TARN_EACH_LOCAL(local, pool)                                       \
     for (struct tarn_local *local = tarn_roster_next(pool, NULL); (local); \
          (local) = tarn_roster_next(pool, local))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Says that `local` has just made an offer.
 static inline void tarn_roster_offer(struct tarn_local *local, enum tarn_offer offer)
