@@ -5,7 +5,7 @@
 #include "pool/pool.h"
 
 // A pool that is not in the registry yet, or NULL with an error.
-tarn_pool *tarn_pool_build(const tarn_pool_options *options);
+tarn_pool *tarn_pool_build(const tarn_pool_options *given);
 
 // Frees a pool that holds no objects, and is not in the registry.
 void tarn_pool_free(tarn_pool *pool);

@@ -196,6 +196,7 @@ static inline void count_down(struct combinator *combinator, uint64_t n)
         finish_combinator(combinator);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): a failed exchange writes it.
 static bool swap_tally(struct combinator *combinator, uint64_t *seen, uint64_t next)
 {
     return atomic_compare_exchange_weak_explicit(&combinator->tally, seen, next,
@@ -392,7 +393,8 @@ static tarn_task launch(struct combinator *combinator)
 TARN_NOINLINE_ static tarn_task conclude_now(enum rule rule, const tarn_task *tasks, size_t n,
                                              tarn_result *results, size_t *winner)
 {
-    struct request request = {.rule = rule, .n = n, .results = results, .winner_out = winner};
+    struct request request = {.rule = rule, .n = n, .results = results};
+    request.winner_out = winner;
     return tarn_ready(conclude(&request, tasks, 0));
 }
 

@@ -116,6 +116,7 @@ static int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
     int status = tarn_subscribe(id, tarn_impl_thread.waiter, &core);
     if (TARN_UNLIKELY_(status && status != TARN_PENDING))
         return status;
+    TARN_ASSUME_(core); // This thread's own loop is given it, finished or not.
     tarn_loop_expect(loop, core, fn, ctx, false);
     if (!status)
         tarn_notify(core, tarn_impl_thread.waiter);
