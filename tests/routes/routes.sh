@@ -176,7 +176,7 @@ test_python() {
 test_examples_in_the_guides() {
     install_as static
     local page count n
-    for page in "$root"/docs/{pools,tasks,settings}.md; do
+    for page in "$root"/README.md "$root"/docs/{pools,tasks,settings}.md; do
         count=$(grep -c '^```c$' "$page") || fail "$page has no example"
         for ((n = 1; n <= count; n++)); do
             local example=${page##*/}.$n.c
