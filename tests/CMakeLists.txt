@@ -1,6 +1,6 @@
 # Each file in a suite's folder is one program and one test: pool/trim.c is bin/test_pool_trim,
-# which takes the names of cases as arguments. Those under linux/ need that system, and those
-# under internal/ may include the headers of src/.
+# which takes the names of cases as arguments. Those under linux/ or windows/ need that system,
+# and those under internal/ may include the headers of src/.
 
 include(CheckLanguage)
 check_language(CXX)
@@ -45,9 +45,8 @@ function(tarn_suite suite)
     if(CMAKE_CXX_COMPILER)
         list(APPEND patterns ${suite}/*.cpp)
     endif()
-    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-        list(APPEND patterns ${suite}/linux/*.c)
-    endif()
+    string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+    list(APPEND patterns ${suite}/${system}/*.c)
     file(GLOB sources CONFIGURE_DEPENDS ${patterns})
     foreach(source IN LISTS sources)
         get_filename_component(topic ${source} NAME_WE)

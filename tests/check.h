@@ -9,6 +9,7 @@
 #define TESTS_CHECK_H
 
 #include "support/heap.h"
+#include "support/sanitizer.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,15 @@
 
 // `call` returns NULL, false or 0, and sets errno to `error`.
 #define CHECK_FAILS(call, error) (errno = 0, CHECK(!(call)), CHECK_EQ(errno, error))
+
+// Leaves a case that this platform cannot run, and says so.
+#define NEEDS(feature)                                               \
+    do {                                                             \
+        if (!(feature)) {                                            \
+            (void)fputs("skipped: it needs " #feature "\n", stderr); \
+            return;                                                  \
+        }                                                            \
+    } while (0)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -95,7 +95,7 @@ typedef struct tarn_pool_options {
 
 /// TARN_POOL_DEFINE for an incomplete type.
 #define TARN_POOL_DEFINE_OPAQUE(name, type, ...) \
-    TARN_POOL_DATA_(, name, #name, 0, 0, __VA_ARGS__, TARN_LAST_OPTION_)
+    TARN_POOL_SHARED_(name, 0, 0, __VA_ARGS__, TARN_LAST_OPTION_)
 
 /// Lets a plugin unload. A shared object stays loaded, whatever `dlclose` is called, from the first
 /// use of a pool that it declares. This destroys the declared pools of the one that holds

@@ -30,6 +30,34 @@ void tarn_os_watch_fork(void (*child)(void))
     (void)child;
 }
 
+typedef HRESULT WINAPI describer(HANDLE thread, wchar_t **description);
+
+// Asked of the loader once, as it loads this module. To ask later could deadlock: an exiting thread
+// holds the loader's lock while it waits for the control lock.
+static struct {
+    bool under_wine;
+    describer *describe; // The first releases of Windows 10 lack it, and so do MinGW's headers.
+    char name[MAX_PATH];
+} process;
+
+// Leaves "" if it does not fit.
+static void to_utf8(const wchar_t *text, char *out, size_t size)
+{
+    if (!WideCharToMultiByte(CP_UTF8, 0, text, -1, out, (int)size, NULL, NULL))
+        *out = '\0';
+}
+
+static void learn_about_process(void)
+{
+    process.under_wine = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != NULL;
+    process.describe = (describer *)(void (*)(void))GetProcAddress(
+        GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription");
+    wchar_t path[4 * MAX_PATH] = {0};
+    GetModuleFileNameW(NULL, path, ARRAYSIZE(path));
+    const wchar_t *separator = wcsrchr(path, L'\\');
+    to_utf8(separator ? separator + 1 : path, process.name, sizeof process.name);
+}
+
 // Under the control lock. A thread is watched if it asked in the present era.
 static void (*exit_hook)(void);
 static uint64_t era = 1;
@@ -37,9 +65,11 @@ static TARN_PER_THREAD_ uint64_t watched_in_;
 
 // The loader calls this while the thread-locals of every module still stand. A fiber-local
 // callback would not do: it runs when a fiber is deleted, on whichever thread does that.
-static void NTAPI on_thread_event(void *module, DWORD event, void *reserved)
+static void NTAPI on_loader_event(void *module, DWORD event, void *reserved)
 {
     (void)module, (void)reserved;
+    if (event == DLL_PROCESS_ATTACH)
+        learn_about_process();
     if (event != DLL_THREAD_DETACH || !TARN_MY_(watched_in_))
         return;
     tarn_os_lock();
@@ -53,11 +83,11 @@ static void NTAPI on_thread_event(void *module, DWORD event, void *reserved)
 #if defined(__GNUC__) || defined(__clang__)
 __attribute__((used, section(".CRT$XLT")))
 #else
-#pragma comment(linker, "/include:tarn_os_thread_callback")
+#pragma comment(linker, "/include:tarn_os_loader_callback")
 #pragma section(".CRT$XLT", read)
 __declspec(allocate(".CRT$XLT"))
 #endif
-const PIMAGE_TLS_CALLBACK tarn_os_thread_callback = on_thread_event;
+const PIMAGE_TLS_CALLBACK tarn_os_loader_callback = on_loader_event;
 
 bool tarn_os_watch_exit(void (*hook)(void))
 {
@@ -102,25 +132,14 @@ uint64_t tarn_os_thread_id(void)
     return GetCurrentThreadId();
 }
 
-// Leaves "" if it does not fit.
-static void to_utf8(const wchar_t *text, char *out, size_t size)
-{
-    if (!WideCharToMultiByte(CP_UTF8, 0, text, -1, out, (int)size, NULL, NULL))
-        *out = '\0';
-}
-
 void tarn_os_thread_name(uint64_t id, char *name, size_t size)
 {
-    // The first releases of Windows 10 lack it, and so do MinGW's headers.
-    typedef HRESULT WINAPI describer(HANDLE thread, wchar_t * *description);
-    describer *describe = (describer *)(void (*)(void))GetProcAddress(
-        GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription");
     HANDLE thread = OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, (DWORD)id);
     wchar_t *description;
     *name = '\0';
     if (!thread)
         return;
-    if (describe && SUCCEEDED(describe(thread, &description))) {
+    if (process.describe && SUCCEEDED(process.describe(thread, &description))) {
         for (size_t length = wcslen(description); length && !*name; description[--length] = L'\0')
             to_utf8(description, name, size);
         LocalFree(description);
@@ -133,22 +152,9 @@ uint64_t tarn_os_process_id(void)
     return GetCurrentProcessId();
 }
 
-static BOOL CALLBACK find_program_name(INIT_ONCE *once, void *name, void **unused)
-{
-    (void)once, (void)unused;
-    wchar_t path[4 * MAX_PATH] = {0};
-    GetModuleFileNameW(NULL, path, ARRAYSIZE(path));
-    const wchar_t *separator = wcsrchr(path, L'\\');
-    to_utf8(separator ? separator + 1 : path, name, MAX_PATH);
-    return TRUE;
-}
-
 const char *tarn_os_program_name(void)
 {
-    static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
-    static char name[MAX_PATH];
-    InitOnceExecuteOnce(&once, find_program_name, name, NULL);
-    return name;
+    return process.name;
 }
 
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns)
@@ -179,21 +185,14 @@ int64_t tarn_os_now(void)
            count.QuadPart % rate.QuadPart * TARN_SECONDS(1) / rate.QuadPart;
 }
 
-// Relaxed: every caller stores the same value.
-static atomic_bool barrier_works;
-
 void tarn_os_barrier_prepare(void)
 {
-    // Wine's may return without doing anything, and to trust it would give an object two owners.
-    bool wine = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != NULL;
-    atomic_store_explicit(&barrier_works, !wine, memory_order_relaxed);
 }
 
 bool tarn_os_barrier(void)
 {
-    if (!atomic_load_explicit(&barrier_works, memory_order_relaxed))
-        tarn_os_barrier_prepare();
-    if (!atomic_load_explicit(&barrier_works, memory_order_relaxed))
+    // Wine's may return without doing anything, and to trust it would give an object two owners.
+    if (process.under_wine)
         return false;
     FlushProcessWriteBuffers();
     return true;

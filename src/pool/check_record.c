@@ -51,8 +51,7 @@ static uint64_t stir(uint64_t digest, uint64_t word)
 }
 
 // A sanitizer would only check, slowly, bytes that have just been unpoisoned.
-__attribute__((no_sanitize_address)) static uint64_t digest_of(const unsigned char *bytes,
-                                                               size_t size)
+TARN_NO_ASAN_ static uint64_t digest_of(const unsigned char *bytes, size_t size)
 {
     uint64_t digest = 0;
     size_t done = 0;

@@ -155,9 +155,11 @@ CHECKED_TEST(threads_trims_and_forks_overlap)
     for (int round = 0; round < 200; round++) {
         burst(pool, 30);
         tarn_pool_trim(pool);
+#ifdef __unix__
         // A sanitizer's own allocator may be locked in the child.
         if (round % 10 == 0 && UNDER_ASAN + UNDER_TSAN == 0)
             child_must_pass(small_burst, pool);
+#endif
     }
     __atomic_store_n(&churning, false, __ATOMIC_RELAXED);
     actor_stop(other);

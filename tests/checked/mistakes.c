@@ -179,6 +179,7 @@ CHECKED_TEST(shutdown_names_the_pool_of_what_is_left)
     tarn_array_return(array, HUGE_ARRAY);
 }
 
+#ifdef __unix__
 static void leave_and_misplace(void *ctx)
 {
     (void)ctx;
@@ -194,3 +195,4 @@ CHECKED_TEST(by_default_a_mistake_aborts_but_a_leftover_does_not)
     CHECK(strstr(outcome.errors, "still in use") && strstr(outcome.errors, "belongs to"));
     CHECK_EQ(outcome.status, -SIGABRT);
 }
+#endif

@@ -65,8 +65,10 @@ static void look_while_threads_work(void)
 {
     atomic_store_explicit(&finished_looking, false, memory_order_relaxed);
     atomic_store_explicit(&rounds, 0, memory_order_relaxed);
+#ifdef __linux__
     home_enter();
     CHECK(tarn_tracker_start());
+#endif
     actor *workers[WORKERS];
     for (size_t i = 0; i < WORKERS; i++)
         actor_begin(workers[i] = actor_start(), churn, NULL);
@@ -81,8 +83,10 @@ static void look_while_threads_work(void)
     atomic_store_explicit(&finished_looking, true, memory_order_relaxed);
     for (size_t i = 0; i < WORKERS; i++)
         actor_stop(workers[i]);
+#ifdef __linux__
     tarn_tracker_stop();
     home_leave();
+#endif
 }
 
 TEST(objects_are_freed_under_a_snapshot)

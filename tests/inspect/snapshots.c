@@ -5,6 +5,12 @@
 
 #include <unistd.h>
 
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#define gettid GetCurrentThreadId
+#endif
+
 static tarn_snapshot *take(void)
 {
     tarn_snapshot *snapshot = tarn_snapshot_take();

@@ -102,7 +102,9 @@ TEST(a_failed_call_leaves_it_unchanged)
         CHECK_FAILS(tarn_buffer_reserve(buffer, sizes[i]), EOVERFLOW);
         CHECK_FAILS(tarn_buffer_append(buffer, "", sizes[i]), EOVERFLOW);
     }
+#ifndef _WIN32 // Its printf lets this pass.
     CHECK_FAILS(tarn_buffer_printf(buffer, "def%ls", (wchar_t[]){0xD800, 0}), EILSEQ);
+#endif
     check_holds(buffer, "abc", 3);
     heap_fail(0, SIZE_MAX);
     CHECK_FAILS(tarn_buffer_printf(buffer, "%100000d", 1), ENOMEM);

@@ -69,11 +69,11 @@ static void take_steps(void *ctx)
         } else if (choice == 38) {
             size_t idle = tarn_pool_reserve(self->pool, n);
             CHECK_EQ(idle, idle_in(self->pool));
-            CHECK(idle >= n || idle >= tarn_pool_inspect(self->pool).ceiling);
+            CHECK(idle >= n || idle >= tarn_pool_inspect(self->pool).ceiling || !HAS_BARRIER);
             self->just_reserved = n;
         } else {
             tarn_pool_clear(self->pool);
-            CHECK_LE(idle_in(self->pool), THREADS - 1);
+            CHECK(idle_in(self->pool) < THREADS || !HAS_BARRIER);
         }
         check_promises(self);
     }

@@ -5,7 +5,12 @@
 #include "support/random.h"
 #include "support/sanitizer.h"
 
-enum { WORKERS = 3, HAND = 600, MAILBOXES = 64, STEPS = UNDER_TSAN ? 1500 : 24000 };
+enum {
+    WORKERS = 3,
+    HAND = 600,
+    MAILBOXES = 64,
+    STEPS = UNDER_TSAN || UNDER_EMULATION ? 1500 : 24000
+};
 
 typedef struct {
     tarn_pool *pool;

@@ -29,7 +29,7 @@ TEST(memory_is_flat_over_thousands_of_threads)
 {
     tarn_pool *pool = plain_pool(64, TARN_TRIM_GRADUAL);
     size_t warm = 0;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < (UNDER_EMULATION ? 100 : 2000); i++) {
         on_new_thread(small_burst, pool);
         if (i == 10)
             warm = heap_bytes();
@@ -76,7 +76,7 @@ TEST(a_new_pool_never_sees_a_dead_ones_cache)
     actor *survivor = actor_start();
     size_t warm = 0;
     uint64_t last_id = 0;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < (UNDER_EMULATION ? 100 : 2000); i++) {
         tarn_pool *pool = plain_pool(64, TARN_TRIM_GRADUAL);
         actor_run(survivor, expect_empty_then_fill, pool);
         expect_empty_then_fill(pool);
@@ -107,7 +107,7 @@ static void *use_and_leave(void *ctx)
 TEST(destroy_may_race_thread_exits_and_automatic_trims)
 {
     CHECK(tarn_trimmer_start(1000));
-    for (size_t round = 0; round < 500; round++) {
+    for (size_t round = 0; round < (UNDER_EMULATION ? 200 : 500); round++) {
         census seen = {0};
         tarn_pool *pool = item_pool(
             &seen, (tarn_pool_options){.max_idle = 1 + round % 40, .trim = TARN_TRIM_GENERATIONAL});

@@ -105,6 +105,7 @@ TEST(never_keeps_everything_until_a_clear)
 
 TEST(trimming_reaches_sleeping_threads)
 {
+    NEEDS(HAS_BARRIER);
     for (int variant = 0; variant < 4; variant++) {
         bool large = variant & 1;
         bool gradual = variant & 2;
@@ -137,6 +138,7 @@ TEST(trimming_reaches_sleeping_threads)
 
 TEST(clear_leaves_only_the_newest_of_each_other_thread)
 {
+    NEEDS(HAS_BARRIER);
     census seen = {0};
     tarn_pool *pool = item_pool(&seen, (tarn_pool_options){0});
     actor *sleeper = actor_start();
@@ -183,6 +185,7 @@ TEST(trim_all_checks_every_pool_once)
 
 TEST(the_trimmer_shrinks_a_quiet_process_until_it_is_stopped)
 {
+    NEEDS(HAS_BARRIER);
     tarn_pool *pool = plain_pool(64, TARN_TRIM_GENERATIONAL);
     burst(pool, 200);
     tarn_trimmer_stop();

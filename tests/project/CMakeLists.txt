@@ -4,6 +4,7 @@
 if(NOT TARN_SANITIZE)
     add_shell_tests(need "${PROJECT_SOURCE_DIR}/scripts/need")
     add_shell_tests(readme "${PROJECT_SOURCE_DIR}")
+    add_shell_tests(msvc "${PROJECT_SOURCE_DIR}")
 
     add_executable(test_list_settings list_settings.c)
     target_include_directories(test_list_settings PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -7,6 +7,13 @@
 #define UNDER_EMULATION 0
 #endif
 
+// Whether the library can reach the cache of a thread that sleeps.
+#if defined(__APPLE__) || (defined(_WIN32) && UNDER_EMULATION)
+#define HAS_BARRIER 0
+#else
+#define HAS_BARRIER 1
+#endif
+
 #if defined(__has_feature)
 #define UNDER_ASAN __has_feature(address_sanitizer)
 #define UNDER_TSAN __has_feature(thread_sanitizer)

@@ -7,7 +7,7 @@
 #include "support/tasks.h"
 
 // Enough to overflow any stack, if each took a call.
-enum { VERY_MANY = UNDER_ASAN || UNDER_TSAN ? 100000 : 1000000 };
+enum { VERY_MANY = UNDER_ASAN || UNDER_TSAN || UNDER_EMULATION ? 100000 : 1000000 };
 
 static inline void use_workers(size_t n)
 {

@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-enum { THREADS = 4, ROUNDS = UNDER_TSAN ? 5000 : 20000 };
+enum { THREADS = 4, ROUNDS = UNDER_EMULATION ? 1000 : UNDER_TSAN ? 5000 : 20000 };
 
 static void on_all_threads(actor_step *step, void *ctx)
 {

@@ -4,7 +4,11 @@
 #include "support/spin.h"
 #include "support/tasks.h"
 
-enum { TURNS = UNDER_ASAN || UNDER_TSAN ? 3000 : 20000, EXITS = TURNS / 30, PARKED = 48 };
+enum {
+    TURNS = UNDER_ASAN || UNDER_TSAN || UNDER_EMULATION ? 3000 : 20000,
+    EXITS = TURNS / 30,
+    PARKED = 48
+};
 
 // Passes a promise to the completer. Release and acquire, but only in that direction.
 static _Atomic(const tarn_promise *) mailbox;

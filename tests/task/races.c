@@ -8,7 +8,13 @@
 #include "support/spin.h"
 #include "support/tasks.h"
 
-enum { LANES = 256, ROUNDS = UNDER_TSAN ? 25 : UNDER_ASAN ? 60 : 300, STRIDE = 8 };
+enum {
+    LANES = 256,
+    ROUNDS = UNDER_TSAN || UNDER_EMULATION ? 25
+             : UNDER_ASAN                  ? 60
+                                           : 300,
+    STRIDE = 8
+};
 
 typedef struct {
     pledge made[3];

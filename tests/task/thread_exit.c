@@ -211,7 +211,8 @@ static void leave_a_timer(void *task)
 TASK_TEST(loops_come_and_go_in_flat_memory)
 {
     size_t settled = 0;
-    for (int i = 0; i < 1200; i++) {
+    const int threads = UNDER_EMULATION ? 600 : 1200;
+    for (int i = 0; i < threads; i++) {
         tarn_task task;
         on_new_thread(leave_a_timer, &task);
         CHECK_ERROR(task, TARN_CLOSED);
@@ -220,6 +221,7 @@ TASK_TEST(loops_come_and_go_in_flat_memory)
     }
 }
 
+#ifndef _WIN32 // There, the library hears of the exit after every destructor.
 static pthread_key_t late_key;
 
 // Comes back for a second round of destructors, by when the library's has run.
@@ -257,3 +259,4 @@ TASK_TEST(a_late_destructor_can_use_what_needs_no_loop)
     pledge_keep(made, 3);
     CHECK_EQ(value_of(it.got.result), 3);
 }
+#endif

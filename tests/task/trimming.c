@@ -102,6 +102,7 @@ static void tick_step(void *ctx)
 
 TASK_TEST(many_loops_check_no_more_often_than_one)
 {
+    NEEDS(HAS_BARRIER);
     for (int ticking = 0; ticking < 2; ticking++) {
         census seen = {0};
         tasks_end();
@@ -126,9 +127,18 @@ TASK_TEST(many_loops_check_no_more_often_than_one)
 
 static census slow_seen;
 
+static int64_t system_time(void)
+{
+    struct timespec now;
+    CHECK_EQ(clock_gettime(CLOCK_MONOTONIC, &now), 0);
+    return now.tv_sec * TARN_SECONDS(1) + now.tv_nsec;
+}
+
 static void destroy_slowly(void *object, void *ctx)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL); // Slices go by the system's clock.
+    // Slices go by the system's clock. Not every system can sleep as briefly as this.
+    for (int64_t until = system_time() + 10000; system_time() < until;)
+        ;
     item_destroy(object, ctx);
 }
 

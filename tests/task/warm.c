@@ -4,7 +4,7 @@
 #include "support/tasks.h"
 
 enum {
-    SMALL = UNDER_ASAN || UNDER_TSAN,
+    SMALL = UNDER_ASAN || UNDER_TSAN || UNDER_EMULATION,
     TICKS = SMALL ? 1000 : 10000,
     TASKS = SMALL ? 500 : 10000, // Async functions each tick, besides what they await.
     KINDS = 100,                 // One in this many awaits each of the dearer things.

@@ -67,9 +67,12 @@ TARN_EXTERN_C_END
     TARN_POOL_DATA_(static, id, #id, 0, 0, __VA_ARGS__); \
     TARN_POOL_CALLS_(id, type, TARN_MY_(id##_tarn_cache_))
 
-#define TARN_POOL_DEFINE_(id, type, ...)                                        \
-    TARN_POOL_DATA_(, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__); \
+#define TARN_POOL_SHARED_(id, size, align, ...)           \
+    TARN_POOL_DATA_(, id, #id, size, align, __VA_ARGS__); \
     TARN_SHARE_(struct tarn_cache *, id##_tarn_cache_)
+
+#define TARN_POOL_DEFINE_(id, type, ...) \
+    TARN_POOL_SHARED_(id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__)
 
 #define TARN_POOL_DECLARE_(id, type)                               \
     TARN_EXTERN_C_BEGIN                                            \

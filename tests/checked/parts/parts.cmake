@@ -18,7 +18,7 @@ foreach(name
 endforeach()
 
 # These need a library without sanitizers, and its debug information.
-if(TARN_SANITIZE OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(TARN_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
 endif()
 

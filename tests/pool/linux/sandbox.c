@@ -41,6 +41,7 @@ static void trim_beside_a_sleeper(void)
 
 static void trim_where_the_barrier_kills(void *setting)
 {
+    actor_stop(actor_start()); // musl makes the call itself, for its first thread.
     filter_calls(SYS_membarrier, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
     CHECK(tarn_settings_parse("TARN_BARRIER", setting));
     trim_beside_a_sleeper();

@@ -4,7 +4,7 @@
 #include "support/sanitizer.h"
 #include "support/tasks.h"
 
-enum { DEPTH = UNDER_ASAN || UNDER_TSAN ? 20000 : 1000000, STACK = 256 * 1024 };
+enum { DEPTH = UNDER_ASAN || UNDER_TSAN || UNDER_EMULATION ? 20000 : 1000000, STACK = 256 * 1024 };
 
 static void *run_chain(void *chain)
 {
