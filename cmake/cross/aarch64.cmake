@@ -5,4 +5,7 @@ set(CMAKE_CXX_COMPILER NOTFOUND)
 # This processor lacks pointer authentication, which is slow to emulate.
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu)
 set(TARN_EMULATED ON)
-set(TARN_TESTS_LEFT_OUT pool_sandbox) # qemu refuses seccomp filters.
+set(TARN_TESTS_LEFT_OUT
+    pool_sandbox                      # qemu refuses seccomp filters,
+    pool_process                      # cannot exec an Arm program,
+    pool_fork task_fork sync_process) # and aborts if a forked child starts a thread.

@@ -13,6 +13,9 @@ TASK_TEST(a_delay_ends_at_its_nanosecond_however_long_it_is)
         clock_advance(12345); // It counts from the call, not from the last poll.
         tarn_task task = tarn_delay(times[i]);
         clock_advance(times[i] - 1);
+        // A trim check falls due too, and on a slow machine it takes more than one slice.
+        for (int polls = 0; tarn_poll() == 0; polls++)
+            CHECK_LE(polls, 1000);
         CHECK_EQ(tarn_poll(), 1);
         CHECK(!tarn_done(task));
         if (i % 2)

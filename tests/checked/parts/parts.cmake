@@ -11,7 +11,7 @@ foreach(name
         sync_calls sync_groups sync_jobs sync_races sync_signals
         inspect_races inspect_snapshots
         uv_files uv_http_clients uv_http_program uv_http_protocol uv_loop uv_sockets)
-    if(TARGET test_${name})
+    if(TARGET test_${name} AND NOT name IN_LIST TARN_TESTS_LEFT_OUT)
         add_test(NAME ${name}.checked COMMAND test_${name})
         set_tests_properties(${name}.checked PROPERTIES ENVIRONMENT TARN_CHECK=1)
     endif()
