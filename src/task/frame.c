@@ -164,6 +164,7 @@ static tarn_task await_pooled(frame_t *frame, uint64_t id, int point)
     int status = tarn_subscribe(id, tarn_impl_thread.waiter, &core);
     if (status != TARN_PENDING)
         return tarn_impl_task_of(status ? tarn_fail(status) : tarn_core_collect(core));
+    TARN_ASSUME_(core); // Only a take is left pending without it.
     return suspend_on(frame, tarn_impl_thread.loop, core, id, point);
 }
 
