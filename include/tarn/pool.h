@@ -4,8 +4,10 @@
 /// **Threads.** Any thread may call anything here, at the same time as any other call, unless a
 /// comment says otherwise. Get and put take no lock and never wait for another thread, apart from
 /// a thread's first use of a pool, the allocator and the callbacks. A put happens before the get
-/// that returns that object. Pools work in the child of a `fork`, and in thread-exit destructors.
-/// Nothing here may be called from a signal handler.
+/// that returns that object. Pools work in the child of a `fork`, and in thread-exit destructors;
+/// but a thread's first use of the library must not fall in the last round of those (the fourth,
+/// which only destructors that set their keys again bring about), or nothing tells the library of
+/// its exit. Nothing here may be called from a signal handler.
 ///
 /// **Order.** None is promised. A recycled object's bytes are as they were left.
 ///

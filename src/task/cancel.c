@@ -22,8 +22,7 @@ static bool send_home(const tarn_core *core, uintptr_t message)
         return false;
     if (core->kind->ops->home_id)
         return tarn_loop_post_to(core->kind->ops->home_id(core), message);
-    tarn_loop_post(tarn_loop_at(core->home), message);
-    return true;
+    return tarn_loop_post_home(core, message);
 }
 
 // Gets the cancel of a held task to where it can be carried out.

@@ -135,6 +135,18 @@ bool tarn_loop_post_to(uint64_t id, uintptr_t message)
     return lives;
 }
 
+bool tarn_loop_post_home(const tarn_core *core, uintptr_t message)
+{
+    tarn_loop *loop = tarn_loop_at(core->home);
+    atomic_fetch_add_explicit(&loop->callers, 1, memory_order_acquire);
+    // A loop is not vacated before its bound tasks have finished.
+    bool pending = tarn_state_pending(tarn_slot_state(tarn_slot_at(core->id)), core->id);
+    if (pending)
+        tarn_loop_post(loop, message);
+    atomic_fetch_sub_explicit(&loop->callers, 1, memory_order_release);
+    return pending;
+}
+
 // Control lock held.
 static void disown(tarn_loop *loop)
 {

@@ -66,7 +66,7 @@ struct tarn_impl_loop {
     // Written by posters.
     _Alignas(TARN_LINE) _Atomic uintptr_t inbox; // The newest message, 0, or TARN_INBOX_CLOSED.
     _Atomic uint32_t asleep;
-    _Atomic uint32_t callers;    // In tarn_loop_post_to. They keep it from passing to a new thread.
+    _Atomic uint32_t callers;    // Late posters, who keep it from passing to a new thread.
     _Atomic uint32_t wake_state; // Guards the two below: see inbox.c.
     void (*wake)(void *ctx);
     void *wake_ctx;
@@ -103,6 +103,9 @@ tarn_loop *tarn_loop_find(uint64_t id);
 // Posts to the loop that `id` names, and never to its next thread, which may not poll. False, with
 // nothing done, if its thread has exited. Inside tarn_impl_enter.
 bool tarn_loop_post_to(uint64_t id, uintptr_t message);
+
+// The same, to the home of a bound task that is held. False if the task has finished.
+bool tarn_loop_post_home(const tarn_core *core, uintptr_t message);
 
 // Lets a new thread have a closed loop on which nothing waits.
 void tarn_loop_vacate(tarn_loop *loop);
