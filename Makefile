@@ -4,6 +4,8 @@
 # make test     run the tests (ARGS go to ctest; SANITIZE=address,undefined or SANITIZE=thread)
 # make cross    run the tests on musl, i686, aarch64, windows and windows-dll (TARGETS=... picks)
 # make soak     run random programs, plain and under the sanitizers (MINUTES=30 in all)
+# make fuzz     fuzz the parsers (FUZZ_SECONDS=60 each)
+# make coverage run the tests, and report the lines of src/ that they reach
 # make bench    run the benchmarks (ARGS go to them)
 # make routes   use tarn from outside, by each route that the manual gives (ARGS=... picks)
 # make package  build a .deb and a source archive, in build/package (make archive: only that)
@@ -20,13 +22,14 @@ comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 WERROR ?= OFF
 MINUTES ?= 30
+FUZZ_SECONDS ?= 60
 export ARGS # The bench target reads it.
 
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DTARN_SANITIZE=$(SANITIZE) -DTARN_WERROR=$(WERROR) $(CMAKE_ARGS)
 
 .PHONY: all run top test cross soak bench model lint format clean
-.PHONY: routes package archive docs
+.PHONY: fuzz coverage routes package archive docs
 .NOTPARALLEL:
 
 all: need-build need-uv need-top need-examples
@@ -55,6 +58,17 @@ soak:
 	@$(MAKE) -s build-test_stress_programs SANITIZE=address,undefined
 	@$(MAKE) -s build-test_stress_programs SANITIZE=thread
 	@scripts/soak $(MINUTES) $(addsuffix /bin/test_stress_programs,build build/address-undefined build/thread)
+
+fuzz: need-top need-fuzz
+	@CC=clang CXX=clang++ $(MAKE) -s build-fuzzers BUILD=build/fuzz \
+		SANITIZE=fuzzer-no-link,address,undefined
+	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
+
+coverage: need-coverage
+	@rm -rf build/coverage
+	@CFLAGS='--coverage -fprofile-update=atomic' LDFLAGS=--coverage $(MAKE) -s test \
+		BUILD=build/coverage CMAKE_ARGS=-DCMAKE_BUILD_TYPE=Debug
+	gcovr --filter src/ --fail-under-line 95 build/coverage
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
 bench: need-build need-uv need-bench

@@ -16,6 +16,10 @@
 #include <string.h>
 #include <tarn/tarn.h>
 
+#ifndef CHECK_EXIT
+#define CHECK_EXIT _Exit(EXIT_FAILURE)
+#endif
+
 #define CHECK(test) ((test) ? (void)0 : check_failed(__FILE__, __LINE__, #test))
 #define CHECK_EQ(a, b) CHECK_BETWEEN_(a, b, CHECK_IS_, #a " == " #b)
 #define CHECK_LE(a, b) CHECK_BETWEEN_(a, b, CHECK_AT_MOST_, #a " <= " #b)
@@ -45,7 +49,7 @@ __attribute__((noreturn)) static inline void check_failed(const char *file, int 
                                                           const char *text)
 {
     (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, text);
-    _Exit(EXIT_FAILURE);
+    CHECK_EXIT;
 }
 
 static inline void check_between(long long a, long long b, enum check_relation relation,

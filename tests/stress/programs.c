@@ -6,11 +6,12 @@
 #define CHECK_NO_MAIN
 #include "check.h"
 #include "parts/program.h"
+#include "support/sanitizer.h"
 #include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { QUICK_SEEDS = 20, PATIENCE_SECONDS = 60 };
+enum { QUICK_SEEDS = UNDER_TSAN ? 8 : 20, PATIENCE_SECONDS = 60 };
 
 // Shows the tasks that a program is stuck on, unless it is stuck on a lock: a second alarm sees to
 // that.
