@@ -64,10 +64,12 @@ fuzz: need-top need-fuzz
 		SANITIZE=fuzzer-no-link,address,undefined
 	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
 
+# The counters keep plugins from unloading, and make single-stepping slow.
 coverage: need-coverage
 	@rm -rf build/coverage
-	@CFLAGS='--coverage -fprofile-update=atomic' LDFLAGS=--coverage $(MAKE) -s test \
-		BUILD=build/coverage CMAKE_ARGS=-DCMAKE_BUILD_TYPE=Debug
+	@CFLAGS='--coverage -fprofile-update=atomic -DUNDER_COVERAGE' LDFLAGS=--coverage \
+		$(MAKE) -s test BUILD=build/coverage CMAKE_ARGS=-DCMAKE_BUILD_TYPE=Debug \
+		ARGS="-R '^(pool|task|sync|inspect|checked|stress)_' -E 'plugin|freezing|takeover'"
 	gcovr --filter src/ --fail-under-line 95 build/coverage
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.

@@ -5,6 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef UNDER_COVERAGE
+#include <gcov.h>
+#endif
+
 child_outcome child_run(void (*body)(void *ctx), void *ctx)
 {
     FILE *errors = tmpfile();
@@ -16,6 +20,9 @@ child_outcome child_run(void (*body)(void *ctx), void *ctx)
         CHECK_EQ(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}), 0);
         alarm(30);
         body(ctx);
+#ifdef UNDER_COVERAGE
+        __gcov_dump();
+#endif
         _Exit(EXIT_SUCCESS);
     }
 
