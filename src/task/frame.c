@@ -295,7 +295,7 @@ const struct tarn_impl_ops tarn_impl_frame_ops = {.cancel = cancel_frame,
 
 void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due)
 {
-    atomic_store_explicit(&clock->count, tarn_clock_count(clock) + 1, memory_order_relaxed);
+    atomic_store_explicit(&clock->count, tarn_clock_count(clock) + 1, memory_order_release);
     tarn_list_move(&clock->parked, due);
 }
 

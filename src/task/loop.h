@@ -25,7 +25,7 @@ enum tarn_clock_id {
 };
 
 struct tarn_clock {
-    _Atomic int64_t count;   // The owner writes it. Relaxed: it carries nothing else.
+    _Atomic int64_t count;   // The owner writes it; tarn_moment_status reads it anywhere.
     struct tarn_list parked; // Frames that wait for count + 1.
     struct tarn_heap timers;
 };

@@ -53,28 +53,28 @@ static uint64_t home_of(tarn_task moment)
     return tarn_loop_find(id & ~TARN_UNFINISHED_) ? id & ~TARN_UNFINISHED_ : id;
 }
 
-static int status_on(tarn_loop *loop, tarn_task moment)
-{
-    if (!loop)
-        return TARN_CLOSED;
-    int64_t count = tarn_clock_count(&loop->clocks[tarn_moment_clock(moment)]);
-    return count >= (int64_t)moment.body_ ? 0 : TARN_PENDING;
-}
-
 int tarn_moment_status(tarn_task moment)
 {
-    return status_on(tarn_loop_find(home_of(moment)), moment);
+    tarn_loop *loop = tarn_loop_find(home_of(moment));
+    if (!loop)
+        return TARN_CLOSED;
+    // Acquire, and then look again: the count may be that of the loop's next thread.
+    int64_t count =
+        atomic_load_explicit(&loop->clocks[tarn_moment_clock(moment)].count, memory_order_acquire);
+    if (!tarn_loop_find(home_of(moment)))
+        return TARN_CLOSED;
+    return count >= (int64_t)moment.body_ ? 0 : TARN_PENDING;
 }
 
 bool tarn_moment_embody(tarn_task *moment)
 {
-    uint64_t home = home_of(*moment);
-    int status = status_on(tarn_loop_find(home), *moment);
+    int status = tarn_moment_status(*moment);
     if (status != TARN_PENDING) {
         *moment = tarn_impl_task_of((tarn_result){.error = status});
         return true;
     }
-    tarn_task timer = tarn_timer_start(home, tarn_moment_clock(*moment), (int64_t)moment->body_);
+    tarn_task timer =
+        tarn_timer_start(home_of(*moment), tarn_moment_clock(*moment), (int64_t)moment->body_);
     if (tarn_task_is_pooled(timer))
         *moment = timer;
     return tarn_task_is_pooled(timer);
