@@ -144,7 +144,7 @@ TARN_EXTERN_C_END
 #define TARN_ASYNC_NAMED_(name, ...) TARN_ASYNC_DEFINE_(name, __VA_ARGS__)
 
 #define TARN_BODY_(name, ...)                                             \
-    TARN_BODY_INLINE_ struct tarn_impl_step name##_body(                  \
+    TARN_BODY_INLINE_ struct tarn_impl_step name##_tarn_body_(            \
         struct name##_tarn_frame_ *tarn_frame_, tarn_result tarn_result_, \
         const struct name##_tarn_arguments_ *tarn_arguments_,             \
         struct tarn_impl_function *tarn_function_,                        \
@@ -171,7 +171,7 @@ TARN_EXTERN_C_END
     {                                                                                             \
         struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;          \
         TARN_ASSUME_(tarn_frame_);                                                                \
-        (void)name##_body(                                                                        \
+        (void)name##_tarn_body_(                                                                  \
             tarn_frame_, tarn_result_, &tarn_frame_->arguments, &name##_tarn_function_,           \
             &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_SAVED_, __VA_ARGS__));  \
     }                                                                                             \
@@ -179,7 +179,7 @@ TARN_EXTERN_C_END
     {                                                                                             \
         struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};              \
         tarn_impl_enter();                                                                        \
-        struct tarn_impl_step tarn_step_ = name##_body(                                           \
+        struct tarn_impl_step tarn_step_ = name##_tarn_body_(                                     \
             TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,                      \
             &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_PASSED_, __VA_ARGS__)); \
         tarn_impl_leave();                                                                        \

@@ -35,7 +35,7 @@ test_shows_the_function_its_parameters_and_its_locals() {
     debug last 'print turns' 'print self->sum' backtrace
     # shellcheck disable=SC2016
     has out '$1 = 3' && has out '$2 = 14'
-    has out 'stepped_body'
+    has out 'stepped_tarn_body_'
     has out 'tarn_tick'
 }
 

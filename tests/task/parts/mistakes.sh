@@ -119,6 +119,12 @@ test_the_stricter_errors_end_with_the_body() {
     compiles 0 "${gcc[@]}" -Wall -Wextra -pedantic -Werror
 }
 
+test_a_function_leaves_ordinary_names_free() {
+    program ''
+    echo 'int function_body, function_frame, function_resume;' >>program.c
+    compiles 0 "${gcc[@]}"
+}
+
 test_every_form_compiles_without_a_warning() {
     cat >program.c <<END
 #include "$root/tests/task/parts/forms.h"
