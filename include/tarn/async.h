@@ -41,13 +41,15 @@
 /// `TARN_ASYNC(name, (type, parameter)...)`, followed by a body, defines
 /// `tarn_task name(type parameter...)`, with 0 to 8 parameters. It may follow `static`, and other
 /// files declare it like any function. Parameters are const, and keep their values across awaits.
+/// A type is written before its name, so a pointer to a function needs a typedef.
 #define TARN_ASYNC(...) TARN_ASYNC_(__VA_ARGS__)
 
 /// Comes first in the body. Its arguments declare the locals that live across awaits, which start
 /// zeroed and are reached as `self->name`. Their addresses hold until the function ends.
 #define TARN_BEGIN(...) TARN_BEGIN_(__VA_ARGS__)
 
-/// Consumes a task, waits for it, and leaves its result in TARN_RESULT. It never jumps.
+/// Consumes a task, waits for it, and leaves its result in TARN_RESULT. It never jumps. Several
+/// awaits may share a line.
 #define TARN_AWAIT(...) TARN_AWAIT_(TARN_POINT_, false, __VA_ARGS__)
 
 /// TARN_AWAIT, but a failure becomes the outcome, and jumps to TARN_FINALLY.
@@ -70,7 +72,8 @@
 /// and jump to TARN_END; the old outcome is forgotten, so a failure is reported.
 #define TARN_FINALLY TARN_FINALLY_
 
-/// After TARN_FINALLY: the outcome, which may be read and assigned.
+/// After TARN_FINALLY: the outcome, which may be read and assigned. Assigning reports and drops
+/// nothing, so it is the way to handle a failure; an old value that it owned is the function's.
 #define TARN_OUTCOME tarn_outcome_
 
 /// Comes last in the body. Reaching TARN_FINALLY or this without a TARN_RETURN succeeds.

@@ -38,7 +38,8 @@ TARN_API int64_t tarn_now(void);
 /// Replacing it, or clearing it with NULL, waits for calls in flight. Returns as tarn_set_clock().
 TARN_API int tarn_set_wake(void (*fn)(void *ctx), void *ctx);
 
-/// What is waiting on the loop: async functions, tarn_then() callbacks, and timers.
+/// What is waiting on the loop: async functions, timers, and the callbacks of tarn_then() and
+/// tarn_group_close().
 TARN_API size_t tarn_loop_pending(void);
 
 /// Cancels the loop's tasks, and polls, ticks and runs phases for up to `ns` while they clean up.
@@ -50,8 +51,10 @@ TARN_API size_t tarn_loop_close(int64_t ns);
 /// @name Waits
 /// A cancel ends any of them at once, without a tick.
 ///
-/// Awaiting the next poll, tick or phase uses no object. Such a handle names its moment, and keeps
-/// it when stored. It is cancelled through its waiter; tarn_cancel() on the handle returns false.
+/// A handle from tarn_yield(), tarn_next_frame(), tarn_delay_frames() or tarn_next_phase() has no
+/// object: it names its moment, and keeps it when stored. It is cancelled through its waiter;
+/// tarn_cancel() on the handle returns false. Awaiting the next poll, tick or phase uses no object
+/// either.
 /// @{
 
 /// Until the next poll or tick.

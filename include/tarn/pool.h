@@ -100,8 +100,9 @@ typedef struct tarn_pool_options {
     TARN_POOL_SHARED_(name, 0, 0, __VA_ARGS__, TARN_LAST_OPTION_)
 
 /// Lets a plugin unload. A shared object stays loaded, whatever `dlclose` is called, from the first
-/// use of a pool that it declares. This destroys the declared pools of the one that holds
-/// `address`, which is any of its functions or variables, so that the next `dlclose` unloads it.
+/// use of a pool or async function that it declares. This destroys the declared pools of the one
+/// that holds `address`, which is any of its functions or variables, so that the next `dlclose`
+/// unloads it. Its async functions' pools are among them.
 ///
 /// Other threads must have stopped calling those pools. The plugin may call it itself only while
 /// its host still holds it open. Returns the objects still out; unless that is 0, their pools stay

@@ -26,7 +26,7 @@ typedef union tarn_value {
     void *ptr; ///< A pointer.
 } tarn_value;
 
-/// An outcome. All zeros is a success.
+/// An outcome, of 16 bytes. All zeros is a success.
 typedef struct tarn_result {
     int error;        ///< 0 for success; else the user's own code, or one of the library's.
     uint32_t tag_;    ///< Private.

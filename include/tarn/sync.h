@@ -1,7 +1,8 @@
 /// @file
 /// Working together: jobs on other threads, and the objects that tasks share. Any thread may call
 /// anything here, unless a comment says otherwise. Groups, channels, semaphores and events come
-/// from pools; their calls take a short lock, which is never held while other code runs.
+/// from pools; their calls take a short lock, under which none of your code runs but the
+/// allocator and, in checked mode, a report of a write to idle memory.
 ///
 /// A `create` returns NULL, with errno, on failure. A `destroy` ignores NULL, ends the waits that
 /// are pending with TARN_CLOSED, and must be the last call on its object.
@@ -90,6 +91,9 @@ TARN_API void tarn_group_cancel(tarn_group *group);
 /// exited. It follows the last TARN_FINALLY, so it may free what the members borrow. A member may
 /// call this, and until `ended` members may still use the group; a second close does
 /// nothing. NULL is ignored.
+///
+/// It does not wait, and `ended` may need the calling thread to poll or tick. To wait for the
+/// members, call tarn_group_cancel(), await tarn_group_join(), and then close.
 TARN_API void tarn_group_close(tarn_group *group, void (*ended)(void *ctx), void *ctx);
 
 /// @}

@@ -1,5 +1,5 @@
 /// @file
-/// All of tarn. There is no init call.
+/// All of tarn. There is no init call. The headers and their macros compile as C11 and as C++20.
 #ifndef TARN_TARN_H
 #define TARN_TARN_H
 

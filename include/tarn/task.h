@@ -23,8 +23,8 @@
 
 TARN_EXTERN_C_BEGIN
 
-/// A handle, passed by value. A task that was finished from the start carries its result here, and
-/// uses no pool. All zeros is a finished success.
+/// A handle of 16 bytes, passed by value. A task that was finished from the start carries its
+/// result here, and uses no pool. All zeros is a finished success.
 typedef struct tarn_task {
     uint64_t head_; ///< Private.
     uint64_t body_; ///< Private.
@@ -99,6 +99,7 @@ TARN_API bool tarn_done(tarn_task task);
 
 /// Asks the task to end. It may take its time, or succeed all the same. False if it had already
 /// ended. A task that belongs to another thread hears of it at that thread's next poll or tick.
+/// Also false, with no effect, for a wait for polls, ticks or a phase: cancel its waiter.
 TARN_API bool tarn_cancel(tarn_task task);
 
 /// Something that nobody received. Its string lasts until the handler returns.
@@ -119,7 +120,7 @@ TARN_API void tarn_on_unobserved(void (*fn)(const tarn_unobserved *report, void 
 /// A task that its producer finishes by a call. Any thread may make any of these calls.
 /// @{
 
-/// The producer's handle. All zeros is stale.
+/// The producer's handle, of 8 bytes. All zeros is stale.
 typedef struct tarn_promise {
     uint64_t id_; ///< Private.
 } tarn_promise;
@@ -222,6 +223,7 @@ TARN_API TARN_NODISCARD tarn_task tarn_when_any(const tarn_task *tasks, size_t n
 
 /// Cancels `task` after `ns` on this thread's loop, and finishes once it has ended. The outcome is
 /// the task's own, but TARN_TIMED_OUT if that cancel ended it. It works after TARN_FINALLY too.
+/// Its timer is removed as soon as the task ends.
 TARN_API TARN_NODISCARD tarn_task tarn_timeout(tarn_task task, int64_t ns);
 
 /// tarn_timeout() that always consumes `task`, so it is safe around a call that borrows from the

@@ -22,7 +22,8 @@ static inline uintptr_t tarn_os_thread_pointer(void)
     return pointer;
 }
 
-// The control lock. It guards all that is rare, and is never held while a callback runs.
+// The control lock. It guards all that is rare, and no callback runs under it but the
+// allocator's.
 void tarn_os_lock(void);
 void tarn_os_unlock(void);
 

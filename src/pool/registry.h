@@ -1,5 +1,5 @@
-// Every pool, by position, and the pins that keep one alive while its callbacks run outside the
-// lock. All with the control lock held.
+// Every pool, by position; the pins that keep one alive while its callbacks run outside the lock;
+// and pools' names, which may outlive them. All with the control lock held.
 #ifndef TARN_POOL_REGISTRY_H
 #define TARN_POOL_REGISTRY_H
 

@@ -1,4 +1,5 @@
-// Cancels, and the holds that let any thread look at a task without owning it.
+// Cancels; the holds that let any thread look at a task without owning it; and the looks that use
+// them.
 #ifndef TARN_TASK_CANCEL_H
 #define TARN_TASK_CANCEL_H
 
