@@ -64,13 +64,15 @@ fuzz: need-top need-fuzz
 		SANITIZE=fuzzer-no-link,address,undefined
 	@scripts/fuzz build/fuzz $(FUZZ_SECONDS)
 
-# The counters keep plugins from unloading, and make single-stepping slow.
+# The counters keep plugins from unloading, and make single-stepping slow. A fork in the middle of
+# another thread's function can leave a branch with a negative count, which gcovr has to pass over.
 coverage: need-coverage
 	@rm -rf build/coverage
 	@CFLAGS='--coverage -fprofile-update=atomic -DUNDER_COVERAGE' LDFLAGS=--coverage \
 		$(MAKE) -s test BUILD=build/coverage CMAKE_ARGS=-DCMAKE_BUILD_TYPE=Debug \
-		ARGS="-R '^(pool|task|sync|inspect|checked|stress)_' -E 'plugin|freezing|takeover'"
-	gcovr --filter src/ --fail-under-line 95 build/coverage
+		ARGS="--timeout 900 -R '^(pool|task|sync|inspect|checked|stress)_' \
+		-E 'plugin|freezing|takeover'"
+	gcovr --filter src/ --gcov-ignore-parse-errors --fail-under-line 95 build/coverage
 
 # To Ninja, plain "bench" is the program bin/bench, not the target that runs it.
 bench: need-build need-uv need-bench

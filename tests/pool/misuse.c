@@ -141,3 +141,25 @@ TEST(the_handler_may_call_the_library)
     put_twice("twice");
     CHECK_EQ(found, 1);
 }
+
+static counter stops;
+
+static void stop_the_trimmer(void *object, void *ctx)
+{
+    (void)object, (void)ctx;
+    if (counter_add(&stops, 1) == 0)
+        tarn_trimmer_stop();
+}
+
+TEST(the_trimmer_cannot_be_stopped_by_its_own_callback)
+{
+    misuse_record(&reports);
+    tarn_pool *pool = tarn_pool_create(&(tarn_pool_options){
+        .size = LARGE_SIZE, .destroy = stop_the_trimmer, .trim = TARN_TRIM_GENERATIONAL});
+    burst(pool, 1);
+    CHECK(tarn_trimmer_start(TARN_MS(1)));
+    CHECK_SOON(counter_read(&stops) != 0);
+    tarn_trimmer_stop();
+    CHECK_MISUSE(&reports, TARN_MISUSE_BAD_CALL, "trimmer");
+    CHECK_EQ(tarn_pool_destroy(pool), 0);
+}

@@ -138,3 +138,13 @@ TEST(times_scale_and_saturate)
     CHECK_EQ(TARN_SECONDS(INFINITY), TARN_FOREVER);
     CHECK_EQ(TARN_SECONDS(NAN), 0);
 }
+
+TEST(a_value_may_come_quoted_and_with_a_line_s_end_but_not_as_null)
+{
+    CHECK(tarn_settings_parse("TARN_MIN_IDLE", " '12' \r\n"));
+    CHECK_FAILS(tarn_settings_parse("TARN_MIN_IDLE", "'13\""), EINVAL);
+    CHECK_FAILS(tarn_settings_parse("TARN_MIN_IDLE", NULL), EINVAL);
+    CHECK_FAILS(tarn_settings_parse(NULL, "14"), EINVAL);
+    CHECK_FAILS(tarn_settings_set(NULL), EINVAL);
+    CHECK_EQ(tarn_settings_get().min_idle, 12);
+}

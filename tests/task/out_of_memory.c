@@ -105,9 +105,21 @@ static void sharing(size_t unused)
     CHECK_EQ(counter_read(&drops), 1);
 }
 
+static void sharing_a_tick(size_t unused)
+{
+    (void)unused;
+    tarn_task tick = tarn_next_frame();
+    starve();
+    tarn_shared *shared = tarn_share(tick);
+    tarn_tick();
+    CHECK_ERROR(tarn_shared_task(shared), shared ? 0 : TARN_NO_MEMORY);
+    tarn_shared_release(shared);
+}
+
 TASK_TEST(sharing_a_task)
 {
     at_each_allocation(sharing, 0);
+    at_each_allocation(sharing_a_tick, 0);
 }
 
 static void subscribing(size_t to_tick)

@@ -40,6 +40,24 @@ TASK_TEST(the_child_of_a_fork_starts_workers_of_its_own)
     CHECK_WAIT(held, false);
     CHECK_WAIT(queued, 7);
 }
+
+static void run_a_job(void *runs)
+{
+    CHECK_WAIT(tarn_run(counting_job, runs), 7);
+}
+
+static tarn_result forking_job(void *runs)
+{
+    child_must_pass(run_a_job, runs);
+    return tarn_ok_int(1);
+}
+
+TASK_TEST(so_does_the_child_of_a_job)
+{
+    use_workers(1);
+    counter runs = 0;
+    CHECK_WAIT(tarn_run(forking_job, &runs), 1);
+}
 #endif
 
 static long times_asleep(void)
