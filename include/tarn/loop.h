@@ -51,10 +51,9 @@ TARN_API size_t tarn_loop_close(int64_t ns);
 /// @name Waits
 /// A cancel ends any of them at once, without a tick.
 ///
-/// A handle from tarn_yield(), tarn_next_frame(), tarn_delay_frames() or tarn_next_phase() has no
-/// object: it names its moment, and keeps it when stored. It is cancelled through its waiter;
-/// tarn_cancel() on the handle returns false. Awaiting the next poll, tick or phase uses no object
-/// either.
+/// A handle from tarn_yield(), tarn_next_frame() or tarn_next_phase() has no object, and awaiting
+/// it uses none: it names its moment, and keeps it when stored. It is cancelled through its waiter;
+/// tarn_cancel() on the handle returns false.
 /// @{
 
 /// Until the next poll or tick.

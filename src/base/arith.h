@@ -4,6 +4,9 @@
 
 #include <tarn/time.h>
 
+// 2^64 over the golden ratio. A product with it, which does wrap, is a hash in its upper bits.
+#define TARN_SCATTER UINT64_C(0x9E3779B97F4A7C15)
+
 static inline size_t tarn_min(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -1,5 +1,6 @@
 #include "inspect/scan.h"
 
+#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/os.h"
 #include "inspect/history.h"
@@ -44,7 +45,7 @@ static void count_on_loop(struct tarn_scan *scan, const struct tarn_task_sightin
     loop->has_work |= task->due;
     loop->running += (task->file && unfinished && !task->clock) - task->wakes_function;
     if (task->file)
-        loop->progress += task->id * UINT64_C(0x9E3779B97F4A7C15) * (2 * task->line + 1);
+        loop->progress += task->id * TARN_SCATTER * (2 * task->line + 1);
 }
 
 // The lock is let go between batches, so that a thread which needs it waits for microseconds.

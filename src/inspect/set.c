@@ -1,5 +1,6 @@
 #include "inspect/set.h"
 
+#include "base/arith.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static uint32_t *set_bucket(const struct tarn_set *set, const void *key)
     for (size_t i = 0; i < set->key_size; i += sizeof(uint32_t)) {
         uint32_t word;
         memcpy(&word, (const char *)key + i, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash ^ word) * TARN_SCATTER;
         hash ^= hash >> 32;
     }
     for (;; hash++) {

@@ -43,7 +43,8 @@ bool tarn_arrays_own(const tarn_pool_options *options)
      .ctx = &class_sizes[n]},
 static const tarn_pool_options class_options[TARN_ARRAY_CLASSES_] = {EACH_CLASS(CLASS_OPTIONS)};
 
-#define CLASS_POOL(n, label) {.options = &class_options[n], .name = "array " label},
+#define CLASS_POOL(n, label) \
+    {.options = &class_options[n], .name = "array " label, .built_in = true},
 static struct tarn_impl_declared class_pools[TARN_ARRAY_CLASSES_] = {EACH_CLASS(CLASS_POOL)};
 
 #define CLASS_CACHE(n, label) &tarn_impl_empty_cache,

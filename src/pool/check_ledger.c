@@ -1,5 +1,6 @@
 #include "pool/check_ledger.h"
 
+#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/report.h"
 #include "base/text.h"
@@ -21,7 +22,7 @@ static uintptr_t key_of(const void *object)
 
 static struct tarn_record **bucket_of(uintptr_t key)
 {
-    return &buckets[(key * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (bucket_count - 1)];
+    return &buckets[(key * TARN_SCATTER >> 32) & (bucket_count - 1)];
 }
 
 static void link_record(struct tarn_record *record)

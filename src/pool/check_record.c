@@ -1,5 +1,6 @@
 #include "pool/check_record.h"
 
+#include "base/arith.h"
 #include "base/poison.h"
 #include "base/report.h"
 #include "pool/check_ledger.h"
@@ -46,7 +47,7 @@ struct tarn_record *tarn_record_begin(struct tarn_record *record, void *object)
 // One-to-one in each argument, so a change to any one word always shows.
 static uint64_t stir(uint64_t digest, uint64_t word)
 {
-    digest = (digest ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    digest = (digest ^ word) * TARN_SCATTER;
     return digest ^ digest >> 32;
 }
 

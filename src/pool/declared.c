@@ -43,8 +43,11 @@ tarn_pool *tarn_declared_make(struct tarn_impl_declared *declared, const tarn_po
         return NULL;
     built->prepare = prepare;
     built->declared = declared;
-    built->module = tarn_os_module_of(declared);
-    built->module_hold = tarn_os_module_hold(declared);
+    // Built-in pools may be made under a channel's lock, which must not wait for the loader's.
+    if (!declared->built_in) {
+        built->module = tarn_os_module_of(declared);
+        built->module_hold = tarn_os_module_hold(declared);
+    }
 
     tarn_lock();
     tarn_pool *pool = TARN_LOAD_RELAXED_(&declared->pool);

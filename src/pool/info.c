@@ -2,6 +2,7 @@
 #include "base/arith.h"
 #include "base/lifecycle.h"
 #include "pool/census.h"
+#include "pool/name.h"
 #include "pool/registry.h"
 
 #include <tarn/inspect.h>

@@ -2,8 +2,8 @@
 
 #include "pool/ceiling.h"
 #include "pool/object.h"
+#include "pool/pin.h"
 #include "pool/reclaim.h"
-#include "pool/registry.h"
 #include "pool/roster.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "pool/ceiling.h"
 #include "pool/check_record.h"
-#include "pool/registry.h"
+#include "pool/pin.h"
 
 #include <errno.h>
 

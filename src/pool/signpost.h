@@ -4,6 +4,7 @@
 #ifndef TARN_POOL_SIGNPOST_H
 #define TARN_POOL_SIGNPOST_H
 
+#include "base/arith.h"
 #include "base/os.h"
 
 enum { TARN_SIGNPOST_BITS = 10 };
@@ -18,8 +19,7 @@ extern struct tarn_signpost tarn_signposts[1 << TARN_SIGNPOST_BITS];
 
 static inline struct tarn_signpost *tarn_signpost_of(uintptr_t thread)
 {
-    return &tarn_signposts[(uint64_t)thread * UINT64_C(0x9E3779B97F4A7C15) >>
-                           (64 - TARN_SIGNPOST_BITS)];
+    return &tarn_signposts[(uint64_t)thread * TARN_SCATTER >> (64 - TARN_SIGNPOST_BITS)];
 }
 
 // This thread's seat, or 0.

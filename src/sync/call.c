@@ -3,6 +3,7 @@
 #include "sync/job.h"
 #include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/ready.h"
 
 #include <tarn/sync.h>

@@ -3,8 +3,8 @@
 // A group may end as soon as its lock is released, so every call takes what it needs under the
 // lock, and acts on that afterwards.
 #include "sync/object.h"
-#include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/ready.h"
 
 #include <tarn/sync.h>

@@ -5,8 +5,8 @@
 #include "base/arith.h"
 #include "base/os.h"
 #include "task/autotrim.h"
-#include "task/cancel.h"
 #include "task/frame.h"
+#include "task/peek.h"
 #include "task/turn.h"
 
 // The time between the ticks that cleanup is given.

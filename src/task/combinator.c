@@ -2,8 +2,8 @@
 // A finished input keeps its result until the count reaches zero, and whoever gets it there
 // collects them all. So an arrival writes one word, and needs no node of its own.
 #include "base/arith.h"
-#include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/timer.h"
 
 #include <tarn/buffer.h>

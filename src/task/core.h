@@ -82,7 +82,7 @@ struct tarn_impl_ops {
 // returns an idle one with its slot, or NULL.
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot take parentheses.
 #define TARN_KIND(id, type, label, operations)                                           \
-    static tarn_kind id##_kind = {{NULL, NULL, label, 0, 0}, operations};                \
+    static tarn_kind id##_kind = {{.name = (label), .built_in = true}, operations};      \
     static TARN_PER_THREAD_ struct tarn_cache *id##_cache_ = &tarn_impl_empty_cache;     \
     static inline type *id##_new(void)                                                   \
     {                                                                                    \

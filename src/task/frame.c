@@ -3,8 +3,8 @@
 #include "base/lifecycle.h"
 #include "base/report.h"
 #include "base/text.h"
-#include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/ready.h"
 
 typedef struct tarn_impl_frame frame_t;

@@ -2,22 +2,21 @@
 
 #include "task/timer.h"
 
-static inline tarn_task moment_on(tarn_loop *loop, enum tarn_clock_id clock, int64_t counts)
+static inline tarn_task moment_on(tarn_loop *loop, enum tarn_clock_id clock)
 {
     return (tarn_task){loop->moment_head | (uint64_t)clock * TARN_SLOT_LIMIT,
-                       (uint64_t)(tarn_clock_count(&loop->clocks[clock]) + counts)};
+                       (uint64_t)(tarn_clock_count(&loop->clocks[clock]) + 1)};
 }
 
-static inline tarn_task moment_after(enum tarn_clock_id clock, int64_t counts)
+static inline tarn_task next_moment(enum tarn_clock_id clock)
 {
     tarn_loop *loop = tarn_loop_get();
-    return TARN_LIKELY_(loop) ? moment_on(loop, clock, counts)
-                              : tarn_task_failed(tarn_loop_refusal());
+    return TARN_LIKELY_(loop) ? moment_on(loop, clock) : tarn_task_failed(tarn_loop_refusal());
 }
 
 tarn_task tarn_yield(void)
 {
-    tarn_task moment = moment_after(TARN_POLLS, 1);
+    tarn_task moment = next_moment(TARN_POLLS);
     if (!tarn_task_is_inline(moment)) {
         tarn_impl_thread.loop->yielded = (int64_t)moment.body_;
         tarn_loop_remind(tarn_impl_thread.loop, INT64_MIN);
@@ -27,22 +26,17 @@ tarn_task tarn_yield(void)
 
 void tarn_moment_note_tick(tarn_loop *loop)
 {
-    tarn_impl_thread.next_tick = moment_on(loop, TARN_TICKS, 1);
+    tarn_impl_thread.next_tick = moment_on(loop, TARN_TICKS);
 }
 
 void tarn_impl_start_ticking(void)
 {
-    tarn_impl_thread.next_tick = moment_after(TARN_TICKS, 1);
-}
-
-tarn_task tarn_delay_frames(int n)
-{
-    return n > 0 ? moment_after(TARN_TICKS, n) : tarn_ready(tarn_ok());
+    tarn_impl_thread.next_tick = next_moment(TARN_TICKS);
 }
 
 tarn_task tarn_next_phase(unsigned phase)
 {
-    return phase < TARN_PHASES ? moment_after(TARN_FIRST_PHASE + phase, 1)
+    return phase < TARN_PHASES ? next_moment(TARN_FIRST_PHASE + phase)
                                : tarn_task_failed(TARN_INVALID);
 }
 

@@ -50,7 +50,8 @@ static uint64_t promise_home_id(const tarn_core *core)
 static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
                                                  .home_id = promise_home_id};
 
-tarn_kind tarn_promise_kind = {.declared.name = "promise", .ops = &promise_ops};
+tarn_kind tarn_promise_kind = {.declared = {.name = "promise", .built_in = true},
+                               .ops = &promise_ops};
 TARN_PER_THREAD_ struct tarn_cache *tarn_promise_cache_ = &tarn_impl_empty_cache;
 
 static inline tarn_promise open_promise(struct promise *promise, tarn_cancel_mode mode)

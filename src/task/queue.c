@@ -1,7 +1,9 @@
 #include "task/queue.h"
 
+#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/memory.h"
+#include "task/loop.h"
 
 enum { LOCK_BITS = 8 };
 
@@ -11,7 +13,7 @@ static struct {
 
 struct tarn_mutex *tarn_lock_of(const void *owner)
 {
-    uint64_t hash = (uint64_t)(uintptr_t)owner * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (uint64_t)(uintptr_t)owner * TARN_SCATTER;
     return &object_locks[hash >> (64 - LOCK_BITS)].mutex;
 }
 
@@ -26,6 +28,8 @@ void tarn_queues_start(void)
 {
     static const struct tarn_layer layer = {.id = TARN_LAYER_QUEUES,
                                             .fork_child = unlock_after_fork};
+    // Now, since it takes the loader's lock, and a waiter may be made under an object's.
+    tarn_tasks_start();
     tarn_layer_start(&layer);
 }
 

@@ -1,6 +1,7 @@
 // Errors' names, and owned values.
 #include "task/result.h"
 
+#include "base/arith.h"
 #include "base/lifecycle.h"
 
 #include <stdatomic.h>
@@ -43,7 +44,7 @@ const char *tarn_strerror(int error)
 
 static uint32_t index_of_drop(drop_function *drop)
 {
-    uint32_t start = (uint32_t)((uint64_t)(uintptr_t)drop * UINT64_C(0x9E3779B97F4A7C15) >> 40);
+    uint32_t start = (uint32_t)((uint64_t)(uintptr_t)drop * TARN_SCATTER >> 40);
     for (uint32_t i = 0; i < TARN_TAG_DROPS; i++) {
         uint32_t index = (start + i) % TARN_TAG_DROPS;
         if (!index)

@@ -1,6 +1,6 @@
 // Shared tasks: the waiter of one task, and the producer of any number.
-#include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/queue.h"
 
 // All under its lock. It goes back to its pool once it has both finished and lost its last user.

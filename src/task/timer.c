@@ -150,6 +150,14 @@ tarn_task tarn_delay_until(int64_t deadline)
                                  : tarn_ready(tarn_ok());
 }
 
+tarn_task tarn_delay_frames(int n)
+{
+    tarn_task tick = n > 0 ? tarn_next_frame() : tarn_ready(tarn_ok());
+    return n <= 0 || tarn_task_is_inline(tick)
+               ? tick
+               : start_own(TARN_TICKS, (int64_t)tick.body_ + n - 1, NULL, NULL);
+}
+
 tarn_task tarn_delay_game(int64_t ns)
 {
     return ns > 0 ? start_own(TARN_GAME_TIME, tarn_later(tarn_game_now(), ns), NULL, NULL)

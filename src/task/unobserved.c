@@ -1,6 +1,7 @@
 // Reporting the failures that nobody receives.
 #include "base/lifecycle.h"
 #include "base/text.h"
+#include "pool/name.h"
 #include "pool/registry.h"
 #include "task/result.h"
 

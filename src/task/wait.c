@@ -1,8 +1,8 @@
 // tarn_wait: driving the loop until one task has finished.
 #include "task/wait.h"
 
-#include "task/cancel.h"
 #include "task/moment.h"
+#include "task/peek.h"
 #include "task/turn.h"
 
 TARN_PER_THREAD_ void (*tarn_on_blocking_)(bool blocked);

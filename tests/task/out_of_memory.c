@@ -73,7 +73,7 @@ static void waits_as_inputs(size_t way)
 {
     counter drops = 0;
     pledge made = pledge_stubborn();
-    tarn_task tasks[] = {made.task, tarn_next_frame(), tarn_yield(), tarn_delay_frames(2)};
+    tarn_task tasks[] = {made.task, tarn_next_frame(), tarn_yield(), tarn_next_frame()};
     starve();
     tarn_task task = way ? tarn_race(tasks, 4, NULL) : tarn_when_all(tasks, 4, NULL);
     tarn_forget(starved(task) ? made.task : task);

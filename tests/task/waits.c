@@ -73,7 +73,7 @@ TASK_TEST(a_wait_that_begins_in_its_own_moment_waits_for_the_next)
 
 TASK_TEST(a_stored_wait_keeps_its_moment_and_uses_no_object)
 {
-    tarn_task soon = tarn_next_frame(), later = tarn_delay_frames(3), phase = tarn_next_phase(1);
+    tarn_task soon = tarn_next_frame(), phase = tarn_next_phase(1);
     CHECK_EQ(totals_of(NULL).created, 0);
     CHECK_ERROR(soon, TARN_PENDING);
     CHECK(!tarn_cancel(soon));
@@ -81,7 +81,7 @@ TASK_TEST(a_stored_wait_keeps_its_moment_and_uses_no_object)
     tarn_run_phase(1);
     CHECK_ERROR(relay(soon, NULL), 0);
     CHECK_ERROR(phase, 0);
-    tarn_task task = relay(later, NULL);
+    tarn_task task = relay(tarn_next_frame(), NULL);
     CHECK(!tarn_done(task));
     CHECK_EQ(tasks_in_use(), 1);
     tarn_tick();
@@ -97,9 +97,9 @@ static void wait_elsewhere(void *task)
 
 TASK_TEST(another_thread_may_consume_a_wait_for_this_loop_s_tick)
 {
-    tarn_task task = tarn_delay_frames(2);
+    tarn_task task = tarn_next_frame();
     on_new_thread(wait_elsewhere, &task);
-    tarn_tick();
+    tarn_poll();
     CHECK(!tarn_done(task));
     tarn_tick();
     CHECK_ERROR(task, 0);
@@ -231,4 +231,13 @@ TASK_TEST(pending_counts_functions_callbacks_and_timers)
     CHECK_EQ(tarn_loop_pending(), 3);
     pledge_keep(made, 0);
     tick_after(5);
+}
+
+TASK_TEST(a_delay_in_ticks_is_cancelled_by_its_own_handle)
+{
+    for (int ticks = 1; ticks <= 3; ticks++) {
+        tarn_task task = tarn_delay_frames(ticks);
+        CHECK(tarn_cancel(task));
+        CHECK_ERROR(task, TARN_CANCELLED);
+    }
 }

@@ -15,6 +15,7 @@ struct tarn_impl_declared {
     const struct tarn_pool_options *options;
     const char *name;   // The identifier.
     size_t size, align; // Of the type, or 0 if that is incomplete.
+    bool built_in;      // The library's own, whose module is held already.
 };
 
 // `slot` is the calling thread's own pointer to its cache, which these bind.
@@ -30,14 +31,14 @@ TARN_EXTERN_C_END
 #define TARN_LAST_OPTION_ .reserved_ = {0}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types and storage classes cannot take parentheses.
-#define TARN_POOL_DATA_(storage, id, label, size, align, ...)                                 \
-    TARN_WARNINGS_PUSH_                                                                       \
-    TARN_ALLOW_OMITTED_FIELDS_                                                                \
-    storage const struct tarn_pool_options id##_tarn_options_ = {__VA_ARGS__};                \
-    TARN_WARNINGS_POP_                                                                        \
-    storage TARN_PER_THREAD_ struct tarn_cache *id##_tarn_cache_ = TARN_NO_CACHE_;            \
-    storage struct tarn_impl_declared id##_tarn_declared_ = {TARN_NULL_, &id##_tarn_options_, \
-                                                             label, size, align}
+#define TARN_POOL_DATA_(storage, id, label, size, align, ...)                      \
+    TARN_WARNINGS_PUSH_                                                            \
+    TARN_ALLOW_OMITTED_FIELDS_                                                     \
+    storage const struct tarn_pool_options id##_tarn_options_ = {__VA_ARGS__};     \
+    TARN_WARNINGS_POP_                                                             \
+    storage TARN_PER_THREAD_ struct tarn_cache *id##_tarn_cache_ = TARN_NO_CACHE_; \
+    storage struct tarn_impl_declared id##_tarn_declared_ = {                      \
+        TARN_NULL_, &id##_tarn_options_, label, size, align, false}
 
 #define TARN_POOL_CALLS_(id, type, cache)                                                        \
     TARN_ALWAYS_INLINE_ type *id##_get(void)                                                     \

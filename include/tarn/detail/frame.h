@@ -163,7 +163,7 @@ TARN_EXTERN_C_END
     TARN_BODY_(name, __VA_ARGS__);                                                                \
     static void name##_tarn_resume_(tarn_result, void *);                                         \
     static struct tarn_impl_function name##_tarn_function_ = {                                    \
-        {{TARN_NULL_, TARN_NULL_, #name, 0, 0}, TARN_EARLY_(&tarn_impl_frame_ops)},               \
+        {{TARN_NULL_, TARN_NULL_, #name, 0, 0, false}, TARN_EARLY_(&tarn_impl_frame_ops)},        \
         name##_tarn_resume_,                                                                      \
         __FILE__};                                                                                \
     static TARN_PER_THREAD_ struct tarn_cache *name##_tarn_cache_ = TARN_NO_CACHE_;               \

@@ -27,7 +27,7 @@ prints_everything() {
     has out '$4 = failed with TARN_TIMED_OUT'
     has out 'ok 7' && grep -qE '^\$5 = .*ok 7' out || fail "the ready task is wrong"
     has out '$6 = stale task'
-    has out '$7 = wait for tick 3'
+    has out '$7 = wait for tick 1'
     has out '$8 = promise, failed with 5'
     has out "\$9 = load at $(at load), pending"
     has out '$10 = promise, pending'

@@ -45,7 +45,7 @@ int main(void)
     failure = tarn_fail(EIO);
     timed_out = tarn_fail(TARN_TIMED_OUT);
     ready = tarn_ready(success);
-    moment = tarn_delay_frames(3);
+    moment = tarn_next_frame();
 
     reply = tarn_promise_create(TARN_CANCEL_AT_ONCE);
     tarn_promise_complete(reply, success);
