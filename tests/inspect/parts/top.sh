@@ -173,14 +173,17 @@ test_pools_show_their_condition() {
 }
 
 test_one_stuck_task_stands_out_and_so_does_a_stuck_loop() {
-    TARN_TRACKER=1 start test_inspect_subject 100000
+    # Under TSan, a snapshot of the full count can outlast the viewer's patience.
+    local count=100000
+    if [[ $(ldd "$(command -v test_inspect_subject)") == *libtsan* ]]; then count=10000; fi
+    TARN_TRACKER=1 start test_inspect_subject $count
     view 110 24
-    shows '200002 tasks'
+    shows "$((2 * count + 2)) tasks"
     keys Tab
-    shows '^ 100000 .* wander  subject.c:[0-9]+  waits for walk'
+    shows "^ +$count .* wander  subject.c:[0-9]+  waits for walk"
     shows '^      1 .* ├ walk .* waits for promise'
     shows '^      1 .* │ └ promise'
-    shows '^  99999 .* └ walk .* waits for phase'
+    shows "^ +$((count - 1)) .* └ walk .* waits for phase"
     lacks out STUCK
     printf s >&3
     shows '^STUCK for [0-9]+s: loop '"$pid"
