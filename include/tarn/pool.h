@@ -13,12 +13,14 @@
 ///
 /// **Bound.** Idle objects never exceed the pool's ceiling plus one for each thread (two, where a
 /// put overlapped a trim check); a put past that destroys its object. An adaptive ceiling starts
-/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises only to hold a reserve; or,
+/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises to hold a reserve; and,
 /// never past four times the objects in use, when the pool has to create an object after turning
-/// one away, or when threads that share it keep missing their caches (8,192 objects each between
-/// two trim checks). Trimming lowers it. So one spike leaves 256 objects behind, and a burst
-/// that recurs stops allocating by its third round (where objects change threads, once those
-/// threads' caches have filled).
+/// one away. Trimming lowers it. So one spike leaves 256 objects behind, and a burst that recurs
+/// stops allocating by its third round (where objects change threads, once those threads' caches
+/// have filled). It rises in one more case, so that threads which take turns all have a cache: once
+/// one of several has both got and put 4,096 objects past its cache between two trim checks, to
+/// four times that cache for each busy thread, and at most 512 each. Objects over 64 KiB, and
+/// threads that only get or only put, never cause that.
 ///
 /// **Errors.** A call that fails sets errno, and tarn_last_error() says why.
 #ifndef TARN_POOL_H

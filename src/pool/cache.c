@@ -14,7 +14,8 @@ enum {
     // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
     // let a trickle of use keep whole magazines from being trimmed.
     AGED_STEP = 16,
-    // A thread that has drawn this many since the last check needs a larger cache for good.
+    // A thread that has both drawn and spilled this many since the last check needs a larger cache
+    // for good.
     HABIT = AGED_STEP * TARN_CACHE_SLOTS_,
     // Heavy objects stay where other threads can take them, until one has drawn this many.
     HEAVY_HABIT = 32,
@@ -74,28 +75,22 @@ static void resize(struct tarn_local *local, bool grow)
         (stays_closed(local) && local->drawn < HEAVY_HABIT))
         return;
     size_t wanted = grow ? tarn_max(2 * capacity, LEAST_GROWTH) : capacity;
-    tarn_capacity_adjust(local, tarn_min(wanted, TARN_CACHE_SLOTS_), top_of(local));
-}
-
-// Before a refill, while no object is in transit, where it would pass for one in use.
-static void note_habit(struct tarn_local *local)
-{
-    local->drawn = HABIT;
-    if (!local->pool->heavy && !local->real_time && limit_of(local) < TARN_CACHE_SLOTS_)
-        tarn_ceiling_note_crowding(local->pool, ++local->crowded);
+    wanted = tarn_min(wanted, TARN_CACHE_SLOTS_);
+    if (wanted > capacity && local->drawn == HABIT && local->spilled == HABIT &&
+        !stays_closed(local))
+        tarn_ceiling_note_crowding(local->pool, wanted);
+    tarn_capacity_adjust(local, wanted, top_of(local));
 }
 
 static void *refill_and_pop(struct tarn_local *local)
 {
     size_t top = top_of(local);
     if (!top) {
-        if (TARN_UNLIKELY_(local->drawn >= 2 * (size_t)HABIT))
-            note_habit(local);
         resize(local, local->drawn >= limit_of(local));
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
-        local->drawn += top;
+        local->drawn = tarn_min(local->drawn + top, HABIT);
     }
     if (!top)
         return NULL;
@@ -152,6 +147,7 @@ static bool spill_and_push(struct tarn_local *local, void *object)
             return false;
         // Out of the cache first, so that a fork never finds an object in two places.
         top -= magazine->count;
+        local->spilled = tarn_min(local->spilled + magazine->count, HABIT);
         TARN_STORE_RELEASE_(&local->cache.top, top);
         tarn_stock_add(local->pool, local, magazine);
     }

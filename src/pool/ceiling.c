@@ -180,10 +180,11 @@ void tarn_ceiling_note_create(tarn_pool *pool, uint64_t created)
         raise_to_use(pool, created);
 }
 
-void tarn_ceiling_note_crowding(tarn_pool *pool, size_t times)
+void tarn_ceiling_note_crowding(tarn_pool *pool, size_t wanted)
 {
-    if (tarn_count(&pool->claimants) > 1)
-        raise_to_use(pool, times);
+    size_t claimants = tarn_count(&pool->claimants);
+    if (claimants > 1)
+        tarn_ceiling_raise(pool, tarn_times(claimants, 2 * wanted));
 }
 
 void tarn_ceiling_check(tarn_pool *pool)

@@ -28,8 +28,9 @@ void tarn_capacity_restore(struct tarn_local *local, size_t credits);
 // Raises an adaptive ceiling to at least `ceiling`.
 void tarn_ceiling_raise(tarn_pool *pool, size_t ceiling);
 
-// A thread keeps missing a cache that its share holds down, and has said so `times` times.
-void tarn_ceiling_note_crowding(tarn_pool *pool, size_t times);
+// A thread keeps cycling more objects than its cache holds. If it shares the ceiling, this makes
+// its share `wanted`: threads that take turns have too few objects in use at once to raise it.
+void tarn_ceiling_note_crowding(tarn_pool *pool, size_t wanted);
 void tarn_ceiling_note_turn_away(tarn_pool *pool);
 void tarn_ceiling_note_create(tarn_pool *pool, uint64_t created);
 

@@ -32,12 +32,12 @@ struct tarn_local {
     atomic_bool busy;
     bool claimant;             // It has asked for capacity since the last check.
     size_t drawn;              // Objects refilled since then.
+    size_t spilled;            // And objects spilled. Both stop counting at a few thousand.
     _Atomic size_t taken;      // Slots up to here are a trim's. Inspection reads it too.
     struct tarn_shelf *marked; // Where a trim wants the objects, or NULL.
     uint64_t marked_before;    // The barrier that must run before a trim may take them.
 
     // The owner's alone.
-    size_t crowded; // Times that it has found its share too small.
     struct tarn_spares spares;
     struct tarn_local *neighbour; // The last cache that it asked to shrink.
     const void *last_stocked;     // For the double-put test of heavy objects.

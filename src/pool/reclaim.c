@@ -54,7 +54,7 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
     tarn_capacity_restore(local, n);
     tarn_credits_give(pool, credits - n);
     local->marked = NULL;
-    local->drawn = 0;
+    local->drawn = local->spilled = 0;
 }
 
 static void close_gap(struct tarn_local *local)

@@ -186,7 +186,7 @@ TEST(a_reserve_stops_at_a_fixed_ceiling)
     }
 }
 
-TEST(threads_that_keep_missing_get_room_within_four_times_their_use)
+TEST(threads_that_take_turns_get_room_within_four_times_the_use_of_each)
 {
     census seen = {0};
     tarn_pool *pool = item_pool(&seen, (tarn_pool_options){0});
@@ -200,7 +200,7 @@ TEST(threads_that_keep_missing_get_room_within_four_times_their_use)
         burst(pool, 120);
     }
     CHECK_GE(tarn_pool_inspect(pool).ceiling, 257);
-    CHECK_LE(tarn_pool_inspect(pool).ceiling, 4 * 120);
+    CHECK_LE(tarn_pool_inspect(pool).ceiling, 2 * 4 * 120);
     actor_stop(other);
     item_pool_end(pool, &seen);
 }
