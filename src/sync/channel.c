@@ -142,6 +142,9 @@ static inline tarn_task receive_item(tarn_channel *channel, bool may_wait)
 // Only now may checked mode pool a result: the try forms need theirs inline.
 static inline tarn_task hand_out(tarn_task task)
 {
+    // Else gcc stores the halves and loads them as one, which stalls for longer than a send takes.
+    TARN_OPAQUE_(task.head_);
+    TARN_OPAQUE_(task.body_);
     return tarn_task_is_inline(task) ? tarn_ready(tarn_impl_result_of(task)) : task;
 }
 
