@@ -76,7 +76,7 @@ static void resize(struct tarn_local *local, bool grow)
         return;
     size_t wanted = grow ? tarn_max(2 * capacity, LEAST_GROWTH) : capacity;
     wanted = tarn_min(wanted, TARN_CACHE_SLOTS_);
-    if (wanted > capacity && local->drawn == HABIT && local->spilled == HABIT &&
+    if (wanted > capacity && top_of(local) && local->drawn == HABIT && local->spilled == HABIT &&
         !stays_closed(local))
         tarn_ceiling_note_crowding(local->pool, wanted);
     tarn_capacity_adjust(local, wanted, top_of(local));

@@ -157,7 +157,7 @@ static void timers(size_t n)
     for (size_t i = 0; i < n; i++)
         tasks[i] = i % 4 == 0   ? tarn_delay((int64_t)(n - i))
                    : i % 4 == 1 ? tarn_delay_game((int64_t)i)
-                   : i % 4 == 2 ? relay(tarn_delay_frames(2 + (int)i), NULL)
+                   : i % 4 == 2 ? tarn_delay_frames(2 + (int)i)
                                 : tarn_until(ticked_twice, &calls);
     for (size_t i = 0; i < n + 2; i++)
         tick_after(1);
