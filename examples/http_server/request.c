@@ -149,7 +149,15 @@ size_t request_parse(request *self, const char *bytes, size_t size)
         http_parser_init(&self->parser, HTTP_REQUEST);
         self->parser.data = self;
     }
-    size_t used = http_parser_execute(&self->parser, &callbacks, bytes, size);
+    // In pieces: the parser reports a target only at the end of one, and in a long piece it would
+    // take an oversized target for an oversized head.
+    enum { PIECE = MOST_TARGET / 2 };
+    size_t used = 0;
+    for (size_t given = 0; used == given && used < size && !self->complete &&
+                           HTTP_PARSER_ERRNO(&self->parser) == HPE_OK;) {
+        given = size - used < PIECE ? size : used + PIECE;
+        used += http_parser_execute(&self->parser, &callbacks, bytes + used, given - used);
+    }
     enum http_errno error = HTTP_PARSER_ERRNO(&self->parser);
     if (error != HPE_OK && !self->complete && !self->refusal)
         self->refusal = error == HPE_HEADER_OVERFLOW ? HTTP_STATUS_REQUEST_HEADER_FIELDS_TOO_LARGE
