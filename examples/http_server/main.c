@@ -125,6 +125,12 @@ int main(int argc, char **argv)
         (void)fflush(stdout);
     }
     int error = tarn_uv_wait(serving).error;
+    // Closing the handles restores the default action, and some supervisors send a signal twice.
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
 
     uv_close((uv_handle_t *)&terminate, NULL);
     uv_close((uv_handle_t *)&interrupt, NULL);

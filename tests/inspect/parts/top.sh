@@ -139,7 +139,7 @@ test_promtool_accepts_the_metrics() {
 
 test_the_http_server_has_metrics() {
     type -P http_server >/dev/null || exit 77
-    timeout 60 http_server 0 >address &
+    timeout --foreground 60 http_server 0 >address &
     local server=$!
     soon grep -qE ':[0-9]+' address
     curl -sS --noproxy '*' -D head -o metrics "$(grep -oE '127.0.0.1:[0-9]+' address)/metrics" || true
