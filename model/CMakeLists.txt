@@ -8,12 +8,13 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 set(seeded "${CMAKE_CURRENT_BINARY_DIR}/seeded")
 file(GLOB_RECURSE shipped CONFIGURE_DEPENDS RELATIVE "${tarn_SOURCE_DIR}"
      "${tarn_SOURCE_DIR}/src/*.[ch]" "${tarn_SOURCE_DIR}/include/*.h")
+file(GLOB seeds CONFIGURE_DEPENDS seeds/*.cmake)
 list(TRANSFORM shipped PREPEND "${tarn_SOURCE_DIR}/" OUTPUT_VARIABLE originals)
 list(TRANSFORM shipped PREPEND "${seeded}/" OUTPUT_VARIABLE copies)
 add_custom_command(OUTPUT "${seeded}/list" BYPRODUCTS ${copies} "${seeded}/switch.h"
     COMMAND ${CMAKE_COMMAND} "-DFROM=${tarn_SOURCE_DIR}" "-DTO=${seeded}"
             -P "${CMAKE_CURRENT_SOURCE_DIR}/sow.cmake"
-    DEPENDS ${originals} sow.cmake seeds.cmake
+    DEPENDS ${originals} sow.cmake ${seeds}
     COMMENT "Seeding a copy of the library" VERBATIM)
 
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c)

@@ -1,5 +1,9 @@
 # Usage: cmake -DFROM=<project> -DTO=<directory> -P sow.cmake
-# Copies the library, with every bug of seeds.cmake in it behind a switch, so one build serves all.
+# Copies the library, with every bug of seeds/ in it behind a switch, so one build serves all.
+#
+#   seed(SCENARIO BUG)                        starts one, which that scenario must catch
+#   swap(FILE FUNCTION OLD NEW [AFTER TEXT])  replaces the function's first expression OLD by NEW
+#   relax(FILE FUNCTION ORDER [AFTER TEXT])   makes its first memory_order_ORDER relaxed
 cmake_minimum_required(VERSION 3.21)
 
 file(GLOB_RECURSE files RELATIVE "${FROM}" "${FROM}/src/*.[ch]" "${FROM}/include/*.h")
@@ -25,7 +29,7 @@ function(advance wanted)
     string(SUBSTRING "${text}" ${start} ${left} rest)
     if(NOT rest MATCHES "${pattern}")
         message(FATAL_ERROR "The seed ${label} no longer applies: ${name} in ${file} has no "
-                            "'${wanted}'. Mend it in model/seeds.cmake.")
+                            "'${wanted}'. Mend it in model/seeds.")
     endif()
     string(FIND "${rest}" "${CMAKE_MATCH_0}" offset)
     string(LENGTH "${CMAKE_MATCH_0}" length)
@@ -39,7 +43,7 @@ function(swap file name old new)
     set(text "${text_of_${file}}")
     if(NOT text MATCHES "\n[A-Za-z][^\n;(]*[ *]${name}\\([^;{]*\\)\n{")
         message(FATAL_ERROR "The seed ${label} no longer applies: ${file} does not define ${name}. "
-                            "Mend it in model/seeds.cmake.")
+                            "Mend it in model/seeds.")
     endif()
     string(FIND "${text}" "${CMAKE_MATCH_0}" start)
     string(LENGTH "${CMAKE_MATCH_0}" length)
@@ -65,7 +69,10 @@ macro(relax file name order)
     swap(${file} ${name} memory_order_${order} memory_order_relaxed ${ARGN})
 endmacro()
 
-include("${CMAKE_CURRENT_LIST_DIR}/seeds.cmake")
+file(GLOB layers "${CMAKE_CURRENT_LIST_DIR}/seeds/*.cmake")
+foreach(layer IN LISTS layers)
+    include("${layer}")
+endforeach()
 
 # Files that have not changed keep their times, and are not compiled again.
 function(update path text)
