@@ -116,3 +116,6 @@ bench_go_subject(task)
 
 bench_subject(channel-tarn channel/tarn.c LINK tarn::tarn)
 bench_go_subject(channel)
+
+bench_subject(sync-tarn sync/tarn.c LINK tarn::tarn)
+bench_go_subject(sync)

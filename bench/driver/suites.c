@@ -123,8 +123,51 @@ static const suite channel = {
     {
         {"local", "local", "send `count` items and then receive them, on one thread", 2,
          .parameters = {{"count", 100}}},
+        {"turns", "turns", "an item between two functions on one thread, with room for `count`", 2,
+         .parameters = {{"count", 1}}},
+        {"turns-16", "turns", "the same with more room", 2, .parameters = {{"count", 16}}},
+        {"local-echo", "local-echo", "an item to another function on this thread, and back", 2,
+         .parameters = {{"count", 1}}},
         {"across", "across", "an item from one thread to another, with room for `count`", 2,
-         .parameters = {{"count", 1024}}},
+         .parameters = {{"count", 1024}, {"senders", 1}, {"receivers", 1}}},
+        {"across-16", "across", "the same with little room", 2,
+         .parameters = {{"count", 16}, {"senders", 1}, {"receivers", 1}}},
+        {"across-1", "across", "the same with room for one", 2,
+         .parameters = {{"count", 1}, {"senders", 1}, {"receivers", 1}}},
+        {"crowd", "across", "an item between several threads at each end", 2,
+         .parameters = {{"count", 1024}, {"senders", 4}, {"receivers", 4}}},
+        {"unbounded", "unbounded", "an item to another thread; only Go's room is `count`", 2,
+         .parameters = {{"count", 65536}, {"senders", 1}, {"receivers", 1}}},
+        {"polled", "polled", "an item to another thread, both trying until they succeed", 2,
+         .parameters = {{"count", 100}}},
+        {"echo", "echo", "an item to another thread, and back", 2, .parameters = {{"count", 1}}},
+    },
+};
+
+static const suite sync = {
+    "sync",
+    {
+        {"go", .peer_of = GO},
+        {"tarn", .against = GO},
+    },
+    {
+        {"job", "awaited", "one empty job at a time, awaited", 1,
+         .parameters = {{"count", 1}, {"workers", 2}}},
+        {"jobs-awaited", "awaited", "one of `count` empty jobs, awaited in turn", 3,
+         .parameters = {{"count", 10000}, {"workers", 2}}},
+        {"jobs-all", "all", "one of `count` empty jobs, under tarn_when_all", 3,
+         .parameters = {{"count", 100}, {"workers", 2}}},
+        {"jobs-grouped", "grouped", "one of `count` empty jobs, in a group", 3,
+         .parameters = {{"count", 10000}, {"workers", 8}}},
+        {"permit", "permit", "acquire and release a free permit", 1, .parameters = {{"count", 1}}},
+        {"permit-queue", "permit", "pass a permit round `count` functions on one thread", 1,
+         .parameters = {{"count", 10}}},
+        {"fire", "fire", "wake one of `count` waiters of an event", 1,
+         .parameters = {{"count", 100}}},
+        {"members", "members", "one of `count` waits for an event, added to a group and joined", 1,
+         .parameters = {{"count", 100}}},
+        {"calls", "calls", "one of `count` calls on another thread's loop, and back", 1,
+         .parameters = {{"count", 100}}},
     },
 };
 
@@ -192,4 +235,5 @@ static const suite tracker = {
 };
 // clang-format on
 
-const suite *const suites[] = {&pool, &reuse, &task, &channel, &scale, &http, &tracker, NULL};
+const suite *const suites[] = {&pool,  &reuse, &task,    &channel, &sync,
+                               &scale, &http,  &tracker, NULL};
