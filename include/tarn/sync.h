@@ -103,6 +103,10 @@ TARN_API void tarn_group_close(tarn_group *group, void (*ended)(void *ctx), void
 /// puts its item back at the front, even past the capacity. If memory has run out, there is room
 /// for two such items, and `drop` gets any more.
 ///
+/// While another thread is busy at the other end, a call may give it up to a microsecond to get
+/// ahead. Storage follows the items down; between two threads, the last KiB goes when a receive
+/// has to wait.
+///
 /// About a million channels and semaphores can exist at once.
 /// @{
 

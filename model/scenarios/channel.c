@@ -36,10 +36,15 @@ static void use_channel(void)
     use_promise();
 }
 
+static void open_channel(size_t capacity)
+{
+    channel = tarn_channel_create(&(tarn_channel_options){.capacity = capacity, .drop = drop});
+    ALWAYS(channel);
+}
+
 static void setup(void)
 {
-    channel = tarn_channel_create(&(tarn_channel_options){.capacity = 1, .drop = drop});
-    ALWAYS(channel);
+    open_channel(1);
     warm_up(MODEL_THREADS, use_channel);
 }
 
@@ -79,12 +84,106 @@ static void receive_three(void)
 static void check_flow(void)
 {
     SOMETIMES(model_ran("sender_new") && model_ran("receiver_new"));
-    SOMETIMES(model_ran("tarn_lock_contended"));
+    SOMETIMES(model_ran("tarn_mutex_lock_slow"));
     destroy();
     ALWAYS(!dropped);
 }
 
 SCENARIO(channel_flow) = {setup, {receive_three, send_two, send_other}, check_flow, 2, 3};
+
+// Each end goes on under its own lock, as the items outgrow the channel's own storage and run out.
+
+enum { AT_FIRST = 5, IN_ALL = 8 };
+static int next_id;
+
+static void reopen(size_t capacity)
+{
+    setup();
+    destroy();
+    open_channel(capacity);
+}
+
+static void receive_next(void)
+{
+    ALWAYS(unwrap(tarn_wait(tarn_channel_receive(channel))) == next_id++);
+}
+
+static void fill_and_drain(void)
+{
+    for (int id = 0; id < IN_ALL; id++)
+        send(id);
+    for (next_id = 0; next_id < IN_ALL;)
+        receive_next();
+}
+
+static void setup_stream(void)
+{
+    reopen(0);
+    warm_up(MODEL_THREADS, fill_and_drain);
+    for (int id = 0; id < AT_FIRST; id++)
+        send(id);
+    next_id = 0;
+}
+
+static void send_the_rest(void)
+{
+    for (int id = AT_FIRST; id < IN_ALL; id++)
+        send(id);
+}
+
+static void receive_all(void)
+{
+    while (next_id < IN_ALL)
+        receive_next();
+}
+
+static void check_stream(void)
+{
+    SOMETIMES(model_ran("tarn_ring_grow") && model_ran("tarn_ring_shrink"));
+    SOMETIMES(model_ran("watch_end") && !model_ran("receiver_new"));
+    SOMETIMES(model_ran("receiver_new"));
+    destroy();
+    ALWAYS(!dropped);
+}
+
+SCENARIO(channel_stream) = {setup_stream, {receive_all, send_the_rest}, check_stream, 2, 4};
+
+// An item comes back while each end is in use.
+
+static void setup_return(void)
+{
+    reopen(3);
+    send(1);
+    send(2);
+    received[0] = tarn_channel_try_receive(channel);
+}
+
+static void return_first(void)
+{
+    tarn_result_drop(&received[0]);
+}
+
+static void receive_either(void)
+{
+    next_id = unwrap(tarn_channel_try_receive(channel));
+}
+
+static void send_third(void)
+{
+    send(3);
+}
+
+static void check_return(void)
+{
+    SOMETIMES(next_id == 1);
+    SOMETIMES(next_id == 2);
+    ALWAYS(unwrap(tarn_channel_try_receive(channel)) == 3 - next_id);
+    ALWAYS(unwrap(tarn_channel_try_receive(channel)) == 3);
+    destroy();
+}
+
+SCENARIO(channel_return) = {
+    setup_return, {return_first, receive_either, send_third}, check_return, 2, 3};
 
 // The first of two receivers is cancelled as an item is handed to it.
 
@@ -173,8 +272,8 @@ static void check_close(void)
 {
     tarn_result sent = tarn_take(waiting[0]);
     SOMETIMES(sent.error == TARN_CANCELLED);
-    SOMETIMES(sent.error == TARN_CLOSED && model_ran("tarn_waiter_cancel"));
-    SOMETIMES(!sent.error && model_ran("tarn_waiter_cancel"));
+    SOMETIMES(sent.error == TARN_CLOSED && model_ran("cancel_sender"));
+    SOMETIMES(!sent.error && model_ran("cancel_sender"));
     ALWAYS((sent.error ? unwrap_item(sent.value) : unwrap(tarn_channel_try_receive(channel))) == 2);
     ALWAYS(tarn_channel_try_receive(channel).error == TARN_CLOSED);
     destroy();

@@ -46,7 +46,7 @@ static void acquire_and_enter(void)
 static void check_lock(void)
 {
     SOMETIMES(model_ran_on(0, "acquirer_new") && model_ran_on(1, "acquirer_new"));
-    SOMETIMES(model_ran("tarn_mutex_lock") && model_sleeps() && !model_ran("tarn_inbox_sleep"));
+    SOMETIMES(model_ran("tarn_mutex_wake"));
     ALWAYS(entries == 3);
     finish();
 }

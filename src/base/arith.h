@@ -28,6 +28,15 @@ static inline size_t tarn_times(size_t a, size_t factor)
     return a > SIZE_MAX / factor ? SIZE_MAX : a * factor;
 }
 
+// For the reserved words of options.
+static inline bool tarn_all_zero(const size_t *words, size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        if (words[i])
+            return false;
+    return true;
+}
+
 // The time `ns` after `time`.
 static inline int64_t tarn_later(int64_t time, int64_t ns)
 {

@@ -1,30 +1,44 @@
-// A lock of one word, for short stretches that run no user code. All zeros is unlocked.
+// A lock for short stretches that run no user code. All zeros is unlocked. It must outlive every
+// call on it, since an unlock reads it once more after letting go.
+//
+// An unlock is a plain store, with no fence before its look for sleepers. In theory it can miss one
+// that arrives just then, so a sleeper also looks again by itself, every millisecond.
 #ifndef TARN_BASE_MUTEX_H
 #define TARN_BASE_MUTEX_H
 
 #include "base/os.h"
 
-enum { TARN_UNLOCKED, TARN_LOCKED, TARN_CONTENDED };
-
 struct tarn_mutex {
-    _Atomic uint32_t state;
+    _Atomic uint32_t locked;
+    atomic_bool wanted; // A thread may be asleep on it. Relaxed: it only hastens a wake-up.
 };
 
-static inline void tarn_mutex_lock(struct tarn_mutex *mutex)
+// Tries for some microseconds before it sleeps: the holder needs less time than a sleep costs.
+TARN_COLD void tarn_mutex_lock_slow(struct tarn_mutex *mutex);
+TARN_COLD void tarn_mutex_wake(struct tarn_mutex *mutex);
+
+static inline bool tarn_mutex_try(struct tarn_mutex *mutex)
 {
-    uint32_t seen = TARN_UNLOCKED;
-    if (TARN_LIKELY_(atomic_compare_exchange_strong_explicit(
-            &mutex->state, &seen, TARN_LOCKED, memory_order_acquire, memory_order_relaxed)))
-        return;
-    while (atomic_exchange_explicit(&mutex->state, TARN_CONTENDED, memory_order_acquire))
-        tarn_os_wait(&mutex->state, TARN_CONTENDED, TARN_FOREVER);
+    return !atomic_exchange_explicit(&mutex->locked, true, memory_order_acquire);
+}
+
+// Returns `mutex`, for tarn_mutex_unlock.
+static inline struct tarn_mutex *tarn_mutex_lock(struct tarn_mutex *mutex)
+{
+    if (TARN_UNLIKELY_(!tarn_mutex_try(mutex)))
+        tarn_mutex_lock_slow(mutex);
+    return mutex;
 }
 
 static inline void tarn_mutex_unlock(struct tarn_mutex *mutex)
 {
-    if (atomic_exchange_explicit(&mutex->state, TARN_UNLOCKED, memory_order_release) ==
-        TARN_CONTENDED)
-        tarn_os_wake(&mutex->state, 1);
+    atomic_store_explicit(&mutex->locked, false, memory_order_release);
+    TARN_COMPILER_BARRIER_();
+    if (TARN_UNLIKELY_(atomic_load_explicit(&mutex->wanted, memory_order_relaxed)))
+        tarn_mutex_wake(mutex);
 }
+
+// Passes `ns` on the processor, touching nothing that is shared.
+void tarn_pause(int64_t ns);
 
 #endif

@@ -24,9 +24,8 @@
 
 static const char *options_fault(const tarn_pool_options *options)
 {
-    for (size_t i = 0; i < sizeof options->reserved_ / sizeof *options->reserved_; i++)
-        if (options->reserved_[i])
-            return "the reserved fields must be zero";
+    if (!tarn_all_zero(options->reserved_, sizeof options->reserved_))
+        return "the reserved fields must be zero";
     if (!options->create && !options->size)
         return "it needs a size or a create";
     if (options->create && !options->destroy)

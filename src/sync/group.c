@@ -115,7 +115,7 @@ static void end_group(tarn_core *core, tarn_loop *loop)
         tarn_mutex_unlock(lock);
         const char *name = member->name;
         tarn_result_forget(claim_outcome(member, NULL), name);
-        tarn_lock_busy(lock);
+        tarn_mutex_lock(lock);
     }
     // A member that joined while the message travelled will send it again.
     bool over = !group->running;

@@ -6,8 +6,6 @@
 
 bool tarn_object_options_known(const size_t *reserved, size_t bytes)
 {
-    for (size_t i = 0; i < bytes / sizeof *reserved; i++)
-        if (reserved[i])
-            return tarn_error(EINVAL, "the options set a field that this version does not know");
-    return true;
+    return tarn_all_zero(reserved, bytes) ||
+           tarn_error(EINVAL, "the options set a field that this version does not know");
 }

@@ -2,12 +2,11 @@
 #ifndef TARN_SYNC_OBJECT_H
 #define TARN_SYNC_OBJECT_H
 
-#include "sync/lock.h"
 #include "task/queue.h"
 
 static inline struct tarn_mutex *tarn_lock_object(const void *object)
 {
-    return tarn_lock_busy(tarn_lock_of(object));
+    return tarn_mutex_lock(tarn_lock_of(object));
 }
 
 // tarn_queue_join for a waiter that may be NULL, for lack of memory.

@@ -13,33 +13,39 @@ static size_t smallest_array(const struct tarn_value_ring *ring)
     return tarn_max(SMALLEST_ARRAY, 2 * ring->home_capacity);
 }
 
-static bool move_to(struct tarn_value_ring *ring, size_t capacity)
+static size_t places_to_wrap(const struct tarn_value_ring *ring, size_t position)
+{
+    return ring->mask + 1 - (position & ring->mask);
+}
+
+static bool move_to(struct tarn_value_ring *ring, size_t capacity, size_t head, size_t tail)
 {
     bool home = capacity == ring->home_capacity;
     tarn_value *items = home ? ring->home : tarn_array_rent(capacity * sizeof *items);
     if (!items)
         return false;
-    size_t first = ring->first & (ring->capacity - 1);
-    size_t unwrapped = tarn_min(ring->count, ring->capacity - first);
-    memcpy(items, ring->items + first, unwrapped * sizeof *items);
-    memcpy(items + unwrapped, ring->items, (ring->count - unwrapped) * sizeof *items);
-    if (ring->items != ring->home)
-        tarn_array_return(ring->items, ring->capacity * sizeof *items);
+    struct tarn_value_ring old = *ring;
     ring->items = items;
-    ring->capacity = capacity;
-    ring->first = 0;
+    ring->mask = capacity - 1;
     ring->sparse = capacity > smallest_array(ring) ? capacity / 4 : !home;
+    for (size_t n; head != tail; head += n) {
+        n = tarn_min(tail - head, tarn_min(places_to_wrap(&old, head), places_to_wrap(ring, head)));
+        memcpy(tarn_ring_at(ring, head), tarn_ring_at(&old, head), n * sizeof *items);
+    }
+    if (old.items != old.home)
+        tarn_array_return(old.items, (old.mask + 1) * sizeof *items);
     return true;
 }
 
-bool tarn_ring_grow(struct tarn_value_ring *ring)
+bool tarn_ring_grow(struct tarn_value_ring *ring, size_t head, size_t tail)
 {
-    return ring->capacity <= SIZE_MAX / 2 / sizeof *ring->items &&
-           move_to(ring, tarn_max(2 * ring->capacity, smallest_array(ring)));
+    size_t capacity = ring->mask + 1;
+    return capacity <= SIZE_MAX / 2 / sizeof *ring->items &&
+           move_to(ring, tarn_max(2 * capacity, smallest_array(ring)), head, tail);
 }
 
-void tarn_ring_shrink(struct tarn_value_ring *ring)
+void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail)
 {
-    if (!move_to(ring, ring->count ? ring->capacity / 2 : ring->home_capacity))
+    if (!move_to(ring, head != tail ? (ring->mask + 1) / 2 : ring->home_capacity, head, tail))
         ring->sparse = (ring->sparse + 1) / 2; // Not another try for each item.
 }

@@ -1,5 +1,7 @@
-// A queue of values, under its owner's lock. It starts in storage of the owner's, moves to pooled
-// arrays as it grows, and follows its size back down.
+// Storage for a queue of values. It starts in memory of its owner's, moves to pooled arrays as it
+// grows, and follows its size back down.
+//
+// The owner keeps the positions: items are at [head, tail), which wrap freely and survive a move.
 #ifndef TARN_SYNC_RING_H
 #define TARN_SYNC_RING_H
 
@@ -8,8 +10,8 @@
 // Capacities are powers of two.
 struct tarn_value_ring {
     tarn_value *items;
-    size_t capacity, first, count;
-    size_t sparse; // It shrinks with fewer items than this.
+    size_t mask;   // Its capacity less one.
+    size_t sparse; // It shrinks with fewer items than this: 0 at home, and 1 in its smallest array.
     tarn_value *home;
     size_t home_capacity;
 };
@@ -17,38 +19,30 @@ struct tarn_value_ring {
 static inline struct tarn_value_ring tarn_ring_in(tarn_value *home, size_t capacity)
 {
     return (struct tarn_value_ring){
-        .items = home, .capacity = capacity, .home = home, .home_capacity = capacity};
+        .items = home, .mask = capacity - 1, .home = home, .home_capacity = capacity};
+}
+
+static inline tarn_value *tarn_ring_at(const struct tarn_value_ring *ring, size_t position)
+{
+    return &ring->items[position & ring->mask];
 }
 
 // For lack of memory these two change nothing.
-bool tarn_ring_grow(struct tarn_value_ring *ring);
-void tarn_ring_shrink(struct tarn_value_ring *ring);
+bool tarn_ring_grow(struct tarn_value_ring *ring, size_t head, size_t tail);
+void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail);
 
 // Makes room for `n` more, which is at most the home's capacity.
-static inline bool tarn_ring_reserve(struct tarn_value_ring *ring, size_t n)
+static inline bool tarn_ring_reserve(struct tarn_value_ring *ring, size_t head, size_t tail,
+                                     size_t n)
 {
-    return TARN_LIKELY_(ring->count + n <= ring->capacity) || tarn_ring_grow(ring);
+    return TARN_LIKELY_(tail - head + n - 1 <= ring->mask) || tarn_ring_grow(ring, head, tail);
 }
 
-// Both need room.
-static inline void tarn_ring_push(struct tarn_value_ring *ring, tarn_value item)
+// For when items have left. It keeps room for one more, and an empty ring is at home afterwards.
+static inline void tarn_ring_fit(struct tarn_value_ring *ring, size_t head, size_t tail)
 {
-    ring->items[(ring->first + ring->count++) & (ring->capacity - 1)] = item;
-}
-
-static inline void tarn_ring_push_front(struct tarn_value_ring *ring, tarn_value item)
-{
-    ring->items[--ring->first & (ring->capacity - 1)] = item;
-    ring->count++;
-}
-
-// It must not be empty. There is room for one afterwards, and an empty ring is at home.
-static inline tarn_value tarn_ring_pop(struct tarn_value_ring *ring)
-{
-    tarn_value item = ring->items[ring->first++ & (ring->capacity - 1)];
-    if (TARN_UNLIKELY_(--ring->count < ring->sparse))
-        tarn_ring_shrink(ring);
-    return item;
+    if (TARN_UNLIKELY_(tail - head < ring->sparse))
+        tarn_ring_shrink(ring, head, tail);
 }
 
 #endif

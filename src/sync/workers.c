@@ -9,8 +9,8 @@
 #include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/memory.h"
+#include "base/mutex.h"
 #include "sync/job.h"
-#include "sync/lock.h"
 #include "sync/ring.h"
 #include "task/wait.h"
 
@@ -42,6 +42,7 @@ static struct crew {
     size_t awake;  // Neither asleep nor blocked.
     struct worker *sleepers;
     struct tarn_value_ring queue;
+    size_t head, tail;
     size_t hired, blocked;
     struct worker *newest, *watched;
 } crew;
@@ -49,6 +50,11 @@ static struct crew {
 static tarn_value usual_backlog[USUAL_BACKLOG];
 static TARN_PER_THREAD_ struct worker *this_worker_;
 #define this_worker TARN_MY_(this_worker_)
+
+static size_t queued(void)
+{
+    return crew.tail - crew.head;
+}
 
 static size_t position(_Atomic size_t *index)
 {
@@ -86,7 +92,7 @@ static struct worker *stalled_colleague(void)
 static size_t take_batch(struct worker *self)
 {
     size_t n = 0;
-    struct worker *victim = crew.queue.count ? stalled_colleague() : colleague_with_jobs(self);
+    struct worker *victim = queued() ? stalled_colleague() : colleague_with_jobs(self);
     if (victim) {
         size_t next = position(&victim->next);
         size_t end = position(&victim->end);
@@ -94,8 +100,9 @@ static size_t take_batch(struct worker *self)
             self->batch[n++] = victim->batch[i];
         atomic_store_explicit(&victim->end, tarn_min(next, end), memory_order_relaxed);
     }
-    while (n < BATCH && crew.queue.count)
-        self->batch[n++] = (uint64_t)tarn_ring_pop(&crew.queue).i;
+    while (n < BATCH && queued())
+        self->batch[n++] = (uint64_t)tarn_ring_at(&crew.queue, crew.head++)->i;
+    tarn_ring_fit(&crew.queue, crew.head, crew.tail);
     atomic_store_explicit(&self->next, 0, memory_order_relaxed);
     atomic_store_explicit(&self->end, n, memory_order_relaxed);
     self->last_seen = SIZE_MAX;
@@ -104,7 +111,7 @@ static size_t take_batch(struct worker *self)
 
 static bool work_waits(const struct worker *self)
 {
-    return crew.queue.count || colleague_with_jobs(self);
+    return queued() || colleague_with_jobs(self);
 }
 
 static bool may_wake(void)
@@ -141,7 +148,7 @@ static void sleep_until_picked(struct worker *self)
     tarn_mutex_unlock(&crew.lock);
     while (atomic_load_explicit(&self->asleep, memory_order_relaxed))
         tarn_os_wait(&self->asleep, 1, TARN_FOREVER);
-    tarn_lock_busy(&crew.lock);
+    tarn_mutex_lock(&crew.lock);
     crew.waking = false;
 }
 
@@ -149,7 +156,7 @@ static void sleep_until_picked(struct worker *self)
 static size_t await_batch(struct worker *self)
 {
     size_t n = 0;
-    tarn_lock_busy(&crew.lock);
+    tarn_mutex_lock(&crew.lock);
     while (!crew.stopping && !n) {
         bool surplus = crew.awake > crew.wanted;
         n = surplus ? 0 : take_batch(self);
@@ -206,7 +213,7 @@ static bool hire(void)
 // A job in tarn_wait may be waiting for one that is queued, so another worker takes its place.
 static void note_blocking(bool blocked)
 {
-    tarn_lock_busy(&crew.lock);
+    tarn_mutex_lock(&crew.lock);
     if (blocked) {
         crew.blocked++;
         crew.awake--;
@@ -245,7 +252,7 @@ static void workers_after_fork(void)
 static size_t shut_down_workers(void)
 {
     struct worker self = {0};
-    tarn_lock_busy(&crew.lock);
+    tarn_mutex_lock(&crew.lock);
     crew.stopping = true;
     while (crew.sleepers)
         tarn_os_wake(&pick_sleeper()->asleep, 1);
@@ -253,7 +260,7 @@ static size_t shut_down_workers(void)
         take_batch(&self);
         tarn_mutex_unlock(&crew.lock);
         run_batch(&self);
-        tarn_lock_busy(&crew.lock);
+        tarn_mutex_lock(&crew.lock);
     }
     tarn_mutex_unlock(&crew.lock);
     for (struct worker *worker = crew.newest; worker; worker = worker->older)
@@ -283,12 +290,13 @@ int tarn_workers_submit(uint64_t id)
         .shutdown = shut_down_workers,
     };
     tarn_layer_start(&layer);
-    tarn_lock_busy(&crew.lock);
+    tarn_mutex_lock(&crew.lock);
     int error = 0;
     if (TARN_UNLIKELY_(crew.stopping))
         error = TARN_CLOSED;
-    else if (TARN_LIKELY_((crew.wanted || start_workers()) && tarn_ring_reserve(&crew.queue, 1)))
-        tarn_ring_push(&crew.queue, (tarn_value){.i = (int64_t)id});
+    else if (TARN_LIKELY_((crew.wanted || start_workers()) &&
+                          tarn_ring_reserve(&crew.queue, crew.head, crew.tail, 1)))
+        tarn_ring_at(&crew.queue, crew.tail++)->i = (int64_t)id;
     else
         error = TARN_NO_MEMORY;
     rouse(may_wake());

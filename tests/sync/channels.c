@@ -1,4 +1,4 @@
-// Channels, on one thread.
+// Channels, with one thread at a time.
 #include "common.h"
 #include "support/random.h"
 
@@ -34,6 +34,31 @@ TASK_TEST(its_storage_follows_its_size_down)
     CHECK_RECEIVES(channel, 99999);
     CHECK_EQ(totals_of(NULL).in_use, idle);
     tarn_channel_destroy(channel);
+}
+
+enum { BURST = 5000 };
+
+static void send_burst(void *channel)
+{
+    for (int i = 0; i < BURST; i++)
+        CHECK_SENDS(channel, i);
+}
+
+TASK_TEST(between_threads_its_last_array_goes_when_a_receive_waits)
+{
+    tarn_channel *channel = channel_of(0, NULL);
+    size_t idle = totals_of(NULL).in_use;
+    actor *sender = actor_start();
+    actor_begin(sender, send_burst, channel);
+    actor_stop(sender);
+    for (int i = 0; i < BURST; i++)
+        CHECK_RECEIVES(channel, i);
+    CHECK_EQ(totals_of("array 1 KiB").in_use, 1);
+    CHECK_EQ(totals_of(NULL).in_use, idle + 1);
+    tarn_task waiting = tarn_channel_receive(channel);
+    CHECK_EQ(totals_of("array 1 KiB").in_use, 0);
+    tarn_channel_destroy(channel);
+    CHECK_ERROR(waiting, TARN_CLOSED);
 }
 
 TASK_TEST(senders_and_receivers_wait_in_order)
