@@ -89,8 +89,9 @@ int64_t tarn_os_now(void)
     return model_now();
 }
 
-void tarn_os_barrier_prepare(void)
+bool tarn_os_barrier_prepare(void)
 {
+    return true;
 }
 
 bool tarn_os_barrier(void)

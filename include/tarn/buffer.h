@@ -44,7 +44,7 @@ TARN_INLINE size_t tarn_array_capacity(size_t bytes)
 /// may be what its last user left. NULL with errno `ENOMEM`, or `EOVERFLOW` past `PTRDIFF_MAX`.
 TARN_INLINE void *tarn_array_rent(size_t bytes)
 {
-    void *array = tarn_impl_pop(tarn_impl_array_caches[tarn_impl_array_class(bytes)]);
+    void *array = tarn_impl_pop_wary(tarn_impl_array_caches[tarn_impl_array_class(bytes)]);
     return TARN_LIKELY_(array) ? array : tarn_impl_array_rent(bytes);
 }
 

@@ -12,7 +12,7 @@ static void fill_cache(void)
     cycle(4);
     cycle(4);
     cached = tarn_local_of(TARN_POOL_CACHE_(tested));
-    ALWAYS(cached->cache.top == 4);
+    ALWAYS(tarn_local_top(cached) == 4);
 }
 
 static void take_seat(void)
@@ -177,29 +177,45 @@ static void check_bulk(void)
 
 SCENARIO(reclaim_bulk) = {setup, {move_in_bulk, clear}, check_bulk, 1, 2};
 
-// Heavy objects, which a trim takes without a barrier, the newest included.
+// Heavy objects, of which a trim takes the newest too: from under hits, or, where there is no
+// barrier, from a cache that has none.
 
 static void form_habit(void)
 {
     for (int i = 0; i < 40; i++)
         cycle(2);
-    ALWAYS(TARN_POOL_CACHE_(tested)->top == 2);
+    ALWAYS(tarn_local_top(tarn_local_of(TARN_POOL_CACHE_(tested))) == 2);
 }
 
 static void setup_heavy(void)
 {
     pool_open_with((tarn_pool_options){.size = TARN_HEAVY + 1, .trim = TARN_TRIM_GENERATIONAL});
     model_as(0, form_habit);
+    model_as(1, take_seat);
 }
 
 static void check_heavy(void)
+{
+    SOMETIMES(retaken == 2 && model_ran_on(1, "hand_over") && model_ran_on(0, "close_gap"));
+    SOMETIMES(retaken == 2 && !model_ran_on(0, "refill_and_pop")); // All four calls hit.
+    pool_close();
+}
+
+static void setup_hitless(void)
+{
+    ALWAYS(tarn_settings_parse("TARN_BARRIER", "off"));
+    setup_heavy();
+}
+
+static void check_hitless(void)
 {
     SOMETIMES(trimmed == 2 && model_ran_on(0, "tarn_object_create"));
     ALWAYS(!model_ran("tarn_os_barrier"));
     pool_close();
 }
 
-SCENARIO(reclaim_heavy) = {setup_heavy, {cycle_two, trim_twice}, check_heavy, 2, 3};
+SCENARIO(reclaim_heavy) = {setup_heavy, {cycle_two, reclaim_and_retake}, check_heavy, 2, 3};
+SCENARIO(reclaim_hitless) = {setup_hitless, {cycle_two, trim_twice}, check_hitless, 2, 3};
 
 // The owner exits during a pass, and a new thread may take over its cache.
 

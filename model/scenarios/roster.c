@@ -11,7 +11,7 @@ static int found;
 
 static void stock(void)
 {
-    struct tarn_magazine *magazine = tarn_stock_pack(tested, owner, &object, 1);
+    struct tarn_magazine *magazine = tarn_stock_pack(tested, owner, &object, &(size_t){1});
     ALWAYS(magazine);
     tarn_stock_add(tested, owner, magazine);
 }

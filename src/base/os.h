@@ -61,8 +61,8 @@ void tarn_os_wake(_Atomic uint32_t *word, int sleepers);
 // A monotonic clock, in nanoseconds.
 int64_t tarn_os_now(void);
 
-// Does the slow set-up of the barrier ahead of its first use.
-void tarn_os_barrier_prepare(void);
+// Does the slow set-up of the barrier ahead of its first use. False if there is none to be had.
+bool tarn_os_barrier_prepare(void);
 // Runs a full fence on every thread of the process. False where there is no such thing.
 bool tarn_os_barrier(void);
 

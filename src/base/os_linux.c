@@ -104,17 +104,20 @@ static bool membarrier(int command)
     return done;
 }
 
-void tarn_os_barrier_prepare(void)
+bool tarn_os_barrier_prepare(void)
 {
-    static atomic_bool tried; // Relaxed: registering twice is harmless.
-    if (!atomic_exchange_explicit(&tried, true, memory_order_relaxed))
-        membarrier(MEMBARRIER_REGISTER_PRIVATE_EXPEDITED);
+    enum { UNTRIED, REGISTERED, REFUSED };
+    static atomic_int state; // Relaxed: registering twice is harmless.
+    if (atomic_load_explicit(&state, memory_order_relaxed) == UNTRIED)
+        atomic_store_explicit(
+            &state, membarrier(MEMBARRIER_REGISTER_PRIVATE_EXPEDITED) ? REGISTERED : REFUSED,
+            memory_order_relaxed);
+    return atomic_load_explicit(&state, memory_order_relaxed) == REGISTERED;
 }
 
 bool tarn_os_barrier(void)
 {
-    tarn_os_barrier_prepare();
-    return membarrier(MEMBARRIER_PRIVATE_EXPEDITED);
+    return tarn_os_barrier_prepare() && membarrier(MEMBARRIER_PRIVATE_EXPEDITED);
 }
 
 void tarn_os_wipe(void *bytes, size_t size)

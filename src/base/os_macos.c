@@ -95,11 +95,12 @@ void tarn_os_wake(_Atomic uint32_t *word, int sleepers)
     errno = saved;
 }
 
-void tarn_os_barrier_prepare(void)
+// macOS documents no such call.
+bool tarn_os_barrier_prepare(void)
 {
+    return false;
 }
 
-// macOS documents no such call.
 bool tarn_os_barrier(void)
 {
     return false;

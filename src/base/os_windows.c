@@ -185,14 +185,15 @@ int64_t tarn_os_now(void)
            count.QuadPart % rate.QuadPart * TARN_SECONDS(1) / rate.QuadPart;
 }
 
-void tarn_os_barrier_prepare(void)
+bool tarn_os_barrier_prepare(void)
 {
+    // Wine's may return without doing anything, and to trust it would give an object two owners.
+    return !process.under_wine;
 }
 
 bool tarn_os_barrier(void)
 {
-    // Wine's may return without doing anything, and to trust it would give an object two owners.
-    if (process.under_wine)
+    if (!tarn_os_barrier_prepare())
         return false;
     FlushProcessWriteBuffers();
     return true;

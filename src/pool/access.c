@@ -40,10 +40,16 @@ static bool begin_run(struct tarn_cache *cache, size_t n)
            tarn_local_try_lock(tarn_local_of(cache));
 }
 
-static void end_run(struct tarn_cache *cache, size_t top)
+static void end_run(struct tarn_cache *cache, void **top)
 {
     TARN_STORE_RELEASE_(&cache->top, top);
     tarn_local_unlock(tarn_local_of(cache));
+}
+
+// The slots from one address up to another.
+static size_t slots_between(uintptr_t low, uintptr_t high)
+{
+    return tarn_excess(high, low) / sizeof(void *);
 }
 
 // Does as many of `n` gets as would hit, or none, and returns how many.
@@ -51,9 +57,9 @@ static size_t pop_run(struct tarn_cache *cache, void **objects, size_t n)
 {
     if (!begin_run(cache, n))
         return 0;
-    size_t top = TARN_LOAD_RELAXED_(&cache->top);
-    n = tarn_min(n, tarn_excess(top, TARN_LOAD_RELAXED_(&cache->floor)));
-    memcpy(objects, &cache->slots[1 + top - n], n * sizeof *objects);
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    n = tarn_min(n, slots_between(TARN_LOAD_RELAXED_(&cache->floor), (uintptr_t)top));
+    memcpy(objects, top + 1 - n, n * sizeof *objects);
     end_run(cache, top - n);
     return n;
 }
@@ -63,12 +69,12 @@ static size_t push_run(struct tarn_cache *cache, void *const *objects, size_t n)
 {
     if (cache->reset || !begin_run(cache, n))
         return 0;
-    size_t top = TARN_LOAD_RELAXED_(&cache->top);
-    n = tarn_min(n, tarn_excess(TARN_LOAD_RELAXED_(&cache->limit), top));
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    n = tarn_min(n, slots_between((uintptr_t)top, TARN_LOAD_RELAXED_(&cache->limit)));
     size_t done = 0;
-    for (void *newest = cache->slots[top]; done < n && objects[done] && objects[done] != newest;) {
+    for (void *newest = *top; done < n && objects[done] && objects[done] != newest;) {
         newest = objects[done++];
-        cache->slots[top + done] = newest;
+        top[done] = newest;
     }
     end_run(cache, top + done);
     return done;
@@ -103,14 +109,14 @@ static bool prefill(struct tarn_local *local, size_t keep)
     // Idle objects first: taking them is what frees the room. A failure leaves them in the cache,
     // for closing to give back.
     tarn_reclaim(pool);
-    TARN_STORE_RELAXED_(&local->cache.floor, pool->diverted ? SIZE_MAX : 0);
+    tarn_local_set_floor(local, !pool->diverted);
     tarn_local_set_limit(local, pool->diverted ? 0 : keep);
     for (size_t top = 1; top <= keep; top++) {
         void *idle = tarn_tiers_take(pool, NULL);
         local->cache.slots[top] = idle ? idle : tarn_object_create(pool);
         if (!local->cache.slots[top])
             return false;
-        TARN_STORE_RELEASE_(&local->cache.top, top);
+        tarn_local_set_top(local, top);
     }
     return tarn_capacity_fix(local, keep) ||
            tarn_error(ENOSPC, "pool \"%s\" has no room under its ceiling to keep %zu objects",

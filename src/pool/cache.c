@@ -9,6 +9,8 @@
 #include "pool/stock.h"
 #include "pool/trim.h"
 
+#include <string.h>
+
 enum {
     LEAST_GROWTH = TARN_CACHE_SLOTS_ < 4 ? TARN_CACHE_SLOTS_ : 4,
     // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
@@ -16,34 +18,32 @@ enum {
     AGED_STEP = 16,
     // A thread that has both drawn and spilled this many since the last check needs a larger cache
     // for good.
-    HABIT = AGED_STEP * TARN_CACHE_SLOTS_,
+    HABIT = 4096,
+    CROWDED_CACHE = 256, // The largest that the ceiling rises for.
     // Heavy objects stay where other threads can take them, until one has drawn this many.
     HEAVY_HABIT = 32,
+    PATIENCE = 16,
 };
 
-struct tarn_cache tarn_impl_empty_cache;
+struct tarn_cache tarn_impl_empty_cache = {.top = tarn_impl_empty_cache.slots,
+                                           .floor = UINTPTR_MAX};
 
-static size_t top_of(const struct tarn_local *local)
-{
-    return TARN_LOAD_RELAXED_(&local->cache.top);
-}
-
-// Whether its bounds never open, so that a trim holding the flag may take the newest object too.
-static bool stays_closed(const struct tarn_local *local)
+// Whether a trim takes its newest object too.
+static bool keeps_none(const struct tarn_local *local)
 {
     return local->pool->heavy && !local->real_time;
 }
 
-// A closed cache has no uncharged place: a trim must have a credit for every object in it.
+// Such a cache has no uncharged place: a trim must have a credit for every object in it.
 static size_t limit_of(struct tarn_local *local)
 {
-    return tarn_max(tarn_count(&local->capacity), !stays_closed(local));
+    return tarn_max(tarn_count(&local->capacity), !keeps_none(local));
 }
 
 // How many objects go in or out at once. What stays lets a turn in either direction hit.
 static size_t batch_of(size_t objects)
 {
-    return tarn_min(objects - objects / 4, TARN_LARGE_LOAD);
+    return objects - tarn_min(objects / 4, TARN_CACHE_SLOTS_ - TARN_LARGE_LOAD);
 }
 
 // Takes the cache for the slow path. False if there is none to use, or a trim has it just now.
@@ -58,10 +58,8 @@ static inline bool enter(struct tarn_local *local)
 
 static inline void leave(struct tarn_local *local)
 {
-    if (stays_closed(local) || local->pool->diverted) {
-        TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
-    } else {
-        TARN_STORE_RELAXED_(&local->cache.floor, 0);
+    if (!local->pool->diverted && (!local->pool->hitless || local->real_time)) {
+        tarn_local_set_floor(local, !keeps_none(local));
         tarn_local_set_limit(local, limit_of(local));
     }
     tarn_local_unlock(local);
@@ -72,21 +70,32 @@ static void resize(struct tarn_local *local, bool grow)
 {
     size_t capacity = tarn_count(&local->capacity);
     if (local->real_time || !(grow || capacity) ||
-        (stays_closed(local) && local->drawn < HEAVY_HABIT))
+        (keeps_none(local) && local->drawn < HEAVY_HABIT))
         return;
     size_t wanted = grow ? tarn_max(2 * capacity, LEAST_GROWTH) : capacity;
     wanted = tarn_min(wanted, TARN_CACHE_SLOTS_);
-    if (wanted > capacity && top_of(local) && local->drawn == HABIT && local->spilled == HABIT &&
-        !stays_closed(local))
-        tarn_ceiling_note_crowding(local->pool, wanted);
-    tarn_capacity_adjust(local, wanted, top_of(local));
+    size_t top = tarn_local_top(local);
+    if (wanted > capacity && top && local->drawn == HABIT && local->spilled == HABIT &&
+        !keeps_none(local))
+        tarn_ceiling_note_crowding(local->pool, tarn_min(wanted, CROWDED_CACHE));
+    tarn_capacity_adjust(local, wanted, top);
+    local->patience = grow && tarn_count(&local->capacity) == capacity ? PATIENCE : 0;
+}
+
+// A cache that could not grow waits some misses before it asks again, unless it has been closed.
+static inline void resize_when_due(struct tarn_local *local, bool grow)
+{
+    if (local->patience && TARN_LOAD_RELAXED_(&local->cache.limit))
+        local->patience--;
+    else
+        resize(local, grow);
 }
 
 static void *refill_and_pop(struct tarn_local *local)
 {
-    size_t top = top_of(local);
+    size_t top = tarn_local_top(local);
     if (!top) {
-        resize(local, local->drawn >= limit_of(local));
+        resize_when_due(local, local->drawn >= limit_of(local));
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
@@ -94,7 +103,7 @@ static void *refill_and_pop(struct tarn_local *local)
     }
     if (!top)
         return NULL;
-    TARN_STORE_RELEASE_(&local->cache.top, top - 1);
+    tarn_local_set_top(local, top - 1);
     return local->cache.slots[top];
 }
 
@@ -119,13 +128,15 @@ void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
 {
     if (TARN_UNLIKELY_(pool->diverted))
         return tarn_diverted_get(pool, local, may_create);
-    void *object = take(pool, local);
+    void *object = pool->heavy && local ? tarn_impl_pop_wary(&local->cache) : NULL;
+    if (!object)
+        object = take(pool, local);
     return object || !may_create ? object : tarn_object_create(pool);
 }
 
 static bool stock_one(tarn_pool *pool, struct tarn_local *local, void *object)
 {
-    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, 1);
+    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, &(size_t){1});
     if (magazine)
         tarn_stock_add(pool, local, magazine);
     return magazine != NULL;
@@ -133,26 +144,28 @@ static bool stock_one(tarn_pool *pool, struct tarn_local *local, void *object)
 
 static bool spill_and_push(struct tarn_local *local, void *object)
 {
-    size_t top = top_of(local);
+    size_t top = tarn_local_top(local);
     bool full = top >= limit_of(local);
-    if (full || !stays_closed(local))
-        resize(local, full);
+    if (full || !local->pool->hitless)
+        resize_when_due(local, full);
     if (!limit_of(local))
         return stock_one(local->pool, local, object);
+    void **slots = local->cache.slots;
     while (top >= limit_of(local)) {
-        size_t batch = batch_of(top);
-        struct tarn_magazine *magazine =
-            tarn_stock_pack(local->pool, local, &local->cache.slots[1 + top - batch], batch);
+        // The oldest go, so the tiers together are one stack. Any other order would shuffle a
+        // recurring burst, and the processor could no longer prefetch its objects.
+        size_t n = batch_of(top);
+        struct tarn_magazine *magazine = tarn_stock_pack(local->pool, local, &slots[1], &n);
         if (!magazine)
             return false;
-        // Out of the cache first, so that a fork never finds an object in two places.
-        top -= magazine->count;
-        local->spilled = tarn_min(local->spilled + magazine->count, HABIT);
-        TARN_STORE_RELEASE_(&local->cache.top, top);
+        // Out of the cache first, so that nobody finds an object in two places.
+        top -= n;
+        memmove(&slots[1], &slots[1 + n], top * sizeof *slots);
+        tarn_local_set_top(local, top);
+        local->spilled = tarn_min(local->spilled + n, HABIT);
         tarn_stock_add(local->pool, local, magazine);
     }
-    local->cache.slots[top + 1] = object;
-    TARN_STORE_RELEASE_(&local->cache.top, top + 1);
+    tarn_impl_place(&local->cache, &slots[top], object);
     return true;
 }
 
@@ -168,10 +181,10 @@ bool tarn_tiers_keep(tarn_pool *pool, struct tarn_local *local, void *object)
 
 static bool is_newest(struct tarn_local *local, const void *object)
 {
-    if (stays_closed(local) && tarn_stock_is_newest(local, object))
+    if (keeps_none(local) && tarn_stock_is_newest(local, object))
         return true;
     // If a trim took the object and it was lent again, this thread has seen the new `taken`.
-    size_t top = top_of(local);
+    size_t top = tarn_local_top(local);
     return local->cache.slots[top] == object && top > tarn_count(&local->taken);
 }
 

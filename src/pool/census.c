@@ -5,7 +5,7 @@
 
 size_t tarn_cached_in(struct tarn_local *local)
 {
-    return tarn_excess(TARN_LOAD_RELAXED_(&local->cache.top), tarn_count(&local->taken));
+    return tarn_excess(tarn_local_top(local), tarn_count(&local->taken));
 }
 
 static size_t stocked_in(struct tarn_local *local)

@@ -87,8 +87,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
 
     tarn_layer_start(&pool_layer);
     // Now rather than in a trim: it takes milliseconds once a second thread exists.
-    if (settings.barrier)
-        tarn_os_barrier_prepare();
+    bool barrier = settings.barrier && tarn_os_barrier_prepare();
 
     tarn_pool *pool = TARN_NEW(tarn_pool);
     if (pool)
@@ -102,6 +101,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
     tarn_check_configure(pool, &settings);
     tarn_seats_init(pool);
     pool->heavy = options.size > TARN_HEAVY;
+    pool->hitless = pool->heavy && !barrier;
     size_t fit = tarn_max(START_BYTES / tarn_max(options.size, 1), 1);
     pool->start_ceiling =
         options.max_idle ? options.max_idle : tarn_min(settings.start_ceiling, fit);
@@ -147,8 +147,8 @@ static bool destroy_some(tarn_pool *pool)
     TARN_EACH_LOCAL (local, pool) {
         // One at a time, since a callback may use this very cache.
         while (tarn_cached_in(local)) {
-            size_t top = TARN_LOAD_ACQUIRE_(&local->cache.top);
-            TARN_STORE_RELAXED_(&local->cache.top, top - 1);
+            size_t top = tarn_local_top(local);
+            tarn_local_set_top(local, top - 1);
             tarn_object_destroy(pool, local->cache.slots[top]);
             any = true;
         }

@@ -13,6 +13,8 @@ static struct tarn_local *make_local(tarn_pool *pool)
     struct tarn_local *local = TARN_NEW(struct tarn_local);
     if (!local)
         return NULL;
+    tarn_local_set_top(local, 0);
+    tarn_local_set_floor(local, false);
     local->cache.reset = pool->options.reset;
     local->cache.ctx = pool->options.ctx;
     local->pool = pool;
@@ -45,13 +47,14 @@ void tarn_local_release(struct tarn_local *local)
 
     // No flag is needed: trims hold the control lock whenever they hold one. The deque stays as
     // it is, for thieves and the next owner.
+    tarn_local_set_floor(local, false);
     tarn_local_set_limit(local, 0);
     tarn_reclaim_own(local, &pool->depot, 0);
     tarn_credits_give(pool, tarn_capacity_surrender(local));
     void *unkept[TARN_CACHE_SLOTS_];
-    size_t n = TARN_LOAD_RELAXED_(&local->cache.top);
+    size_t n = tarn_local_top(local);
     memcpy(unkept, &local->cache.slots[1], n * sizeof *unkept);
-    TARN_STORE_RELAXED_(&local->cache.top, 0);
+    tarn_local_set_top(local, 0);
     local->real_time = false;
     tarn_list_append(&pool->vacant, &local->link);
     if (!n)

@@ -76,6 +76,13 @@ static inline void copy_objects(void **to, void *const *from, size_t n)
         memcpy(to, from, n * sizeof *to);
 }
 
+void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, size_t n)
+{
+    void **end = magazine->objects + magazine->count;
+    magazine->count += (uint32_t)n;
+    copy_objects(end, objects, n);
+}
+
 struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
                                          void *const *objects, size_t n, bool may_allocate)
 {
@@ -85,10 +92,8 @@ struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spa
         magazine = find_empty(rack, spares, TARN_LARGE);
     if (!magazine && may_allocate)
         magazine = make_magazine(rack, kind);
-    if (magazine) {
-        copy_objects(magazine->objects, objects, n);
-        magazine->count = (uint32_t)n;
-    }
+    if (magazine)
+        tarn_magazine_top_up(magazine, objects, n);
     return magazine;
 }
 

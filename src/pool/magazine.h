@@ -13,8 +13,8 @@
 enum tarn_magazine_kind { TARN_SMALL, TARN_LARGE, TARN_MAGAZINE_KINDS };
 
 enum {
-    TARN_LARGE_LOAD = TARN_CACHE_SLOTS_ * 3 / 4,
-    TARN_SMALL_LOAD = TARN_LARGE_LOAD > 14 ? 14 : 1, // Fills one line.
+    TARN_LARGE_LOAD = TARN_CACHE_SLOTS_ * 7 / 8,
+    TARN_SMALL_LOAD = TARN_LARGE_LOAD > 12 ? 12 : 2, // Fills one line.
 };
 
 // Belongs to one thread at a time: whoever last took it from a deque or a stack.
@@ -22,7 +22,7 @@ struct tarn_magazine {
     uint32_t entry; // In the rack's table. Stacks link entries, which outlive every reader.
     uint32_t count;
     enum tarn_magazine_kind kind;
-    void *objects[];
+    _Alignas(32) void *objects[]; // Aligned for vector copies.
 };
 
 // All of one pool's magazines, and the empty ones among them.
@@ -51,6 +51,9 @@ struct tarn_shelf {
 // be NULL, here and below.
 struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
                                          void *const *objects, size_t n, bool may_allocate);
+
+// Adds `n` objects, for which it must have room.
+void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, size_t n);
 
 // Moves out the newest objects, at most `most`, and returns how many.
 size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size_t most);

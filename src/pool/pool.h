@@ -17,7 +17,7 @@
 
 #include <tarn/pool.h>
 
-// Heavier objects are cached only under the flag: with hits, a trim could not reach the newest.
+// No thread keeps a heavier object from a trim: see reclaim.c.
 #define TARN_HEAVY ((size_t)64 << 10)
 
 // What a local can have for other threads.
@@ -31,6 +31,7 @@ struct tarn_local {
     // Under `busy`, a flag that is only ever tried, never waited for.
     atomic_bool busy;
     bool claimant;             // It has asked for capacity since the last check.
+    unsigned patience;         // Misses until it asks again.
     size_t drawn;              // Objects refilled since then.
     size_t spilled;            // And objects spilled. Both stop counting at a few thousand.
     _Atomic size_t taken;      // Slots up to here are a trim's. Inspection reads it too.
@@ -94,6 +95,7 @@ struct tarn_pool {
     tarn_pool_options options;                // With the defaults filled in.
     bool (*prepare)(void *object, void *ctx); // See tarn_declared_make.
     bool heavy;
+    bool hitless;  // It is heavy, and there is no barrier: its caches never open.
     bool diverted; // To check.c.
     size_t start_ceiling;
     _Atomic size_t ceiling; // Relaxed, as are all counts: no data hangs on them.
@@ -138,10 +140,29 @@ static inline struct tarn_local *tarn_local_of(struct tarn_cache *cache)
     return (struct tarn_local *)(void *)cache;
 }
 
-static inline void tarn_local_set_limit(struct tarn_local *local, size_t limit)
+// The index of the newest slot. Acquire: a trim goes on to read the slots.
+static inline size_t tarn_local_top(const struct tarn_local *local)
 {
+    return (size_t)(TARN_LOAD_ACQUIRE_(&local->cache.top) - local->cache.slots);
+}
+
+static inline void tarn_local_set_top(struct tarn_local *local, size_t top)
+{
+    TARN_STORE_RELEASE_(&local->cache.top, &local->cache.slots[top]);
+}
+
+// Lets puts hit until the cache holds `objects`.
+static inline void tarn_local_set_limit(struct tarn_local *local, size_t objects)
+{
+    uintptr_t limit = objects ? (uintptr_t)&local->cache.slots[objects] : 0;
     TARN_STORE_RELAXED_(&local->cache.limit, limit);
     TARN_STORE_RELAXED_(&local->cache.plain_limit, local->cache.reset ? 0 : limit);
+}
+
+// Lets tarn_impl_pop hit, or not.
+static inline void tarn_local_set_floor(struct tarn_local *local, bool open)
+{
+    TARN_STORE_RELAXED_(&local->cache.floor, open ? (uintptr_t)local->cache.slots : UINTPTR_MAX);
 }
 
 // Created less destroyed.

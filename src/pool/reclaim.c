@@ -11,7 +11,10 @@
 // bounds, under the flag, and one that finds the mark first hands the objects over itself. Without
 // the barrier that is all that happens, so sleeping threads keep their caches.
 //
-// A cache of heavy objects has no hits, since its bounds never open. So step 1 takes all of them.
+// Of heavy objects, step 3 takes the newest too. Their floor never opens: a get lowers `top` and
+// only then reads the limit. So either the trim sees the lower `top`, or the get sees the closed
+// limit, and puts `top` back. Where there is no barrier their limit never opens either, so nothing
+// hits, and step 1 takes them all.
 #include "pool/reclaim.h"
 
 #include "base/arith.h"
@@ -29,11 +32,17 @@
 static uint64_t barriers_run;
 static bool barrier_wanted;
 
+// The objects that a trim leaves in each cache.
+static size_t kept_in(const tarn_pool *pool)
+{
+    return pool->heavy ? 0 : 1;
+}
+
 static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t keep)
 {
     tarn_pool *pool = local->pool;
     size_t taken = tarn_count(&local->taken);
-    size_t n = tarn_excess(TARN_LOAD_ACQUIRE_(&local->cache.top), taken + keep);
+    size_t n = tarn_excess(tarn_local_top(local), taken + keep);
     size_t credits = tarn_capacity_surrender(local);
     // The uncharged object, or one whose put overlapped an earlier check.
     credits += tarn_credits_take(pool, NULL, tarn_excess(n, credits));
@@ -63,7 +72,7 @@ static void close_gap(struct tarn_local *local)
     size_t left = tarn_cached_in(local);
     void **slots = local->cache.slots;
     memmove(&slots[1], &slots[1 + taken], left * sizeof *slots);
-    TARN_STORE_RELEASE_(&local->cache.top, left);
+    tarn_local_set_top(local, left);
     atomic_store_explicit(&local->taken, 0, memory_order_relaxed);
 }
 
@@ -77,14 +86,15 @@ void tarn_reclaim_own(struct tarn_local *local, struct tarn_shelf *shelf, size_t
 void tarn_reclaim_settle(struct tarn_local *local)
 {
     if (local->marked)
-        tarn_reclaim_own(local, local->marked, 1);
+        tarn_reclaim_own(local, local->marked, kept_in(local->pool));
     else
         close_gap(local);
 }
 
 static bool worth_closing(struct tarn_local *local)
 {
-    return local->claimant || tarn_count(&local->capacity) || tarn_cached_in(local) > 1;
+    return local->claimant || tarn_count(&local->capacity) ||
+           tarn_cached_in(local) > kept_in(local->pool);
 }
 
 void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
@@ -94,11 +104,11 @@ void tarn_reclaim_close(tarn_pool *pool, struct tarn_shelf *shelf)
         if (local->real_time || !tarn_local_try_lock(local))
             continue;
         if (worth_closing(local)) {
-            TARN_STORE_RELAXED_(&local->cache.floor, SIZE_MAX);
+            tarn_local_set_floor(local, false);
             tarn_local_set_limit(local, 0);
             if (local->thread == tarn_this_thread()) {
-                tarn_reclaim_own(local, shelf, pool->heavy ? 0 : 1);
-            } else if (pool->heavy) {
+                tarn_reclaim_own(local, shelf, kept_in(pool));
+            } else if (pool->hitless) {
                 hand_over(local, shelf, 0);
             } else if (!local->marked) {
                 local->marked = shelf;
@@ -120,14 +130,14 @@ void tarn_reclaim_barrier(bool allowed)
 
 void tarn_reclaim_collect(tarn_pool *pool)
 {
-    if (pool->heavy)
+    if (pool->hitless)
         return;
     TARN_EACH_LOCAL (local, pool) {
         // An open cache has no mark, and its owner should not find the flag taken for nothing.
-        if (!TARN_LOAD_RELAXED_(&local->cache.floor) || !tarn_local_try_lock(local))
+        if (TARN_LOAD_RELAXED_(&local->cache.limit) || !tarn_local_try_lock(local))
             continue;
         if (local->marked && local->marked_before <= barriers_run)
-            hand_over(local, local->marked, 1);
+            hand_over(local, local->marked, kept_in(pool));
         tarn_local_unlock(local);
     }
 }

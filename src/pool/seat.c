@@ -230,7 +230,7 @@ static void abandon(struct tarn_local *local)
     local->pool->owners--;
     // If it was in the slow path, its flag stays taken and its objects count as in use.
     if (atomic_load_explicit(&local->busy, memory_order_relaxed)) {
-        TARN_STORE_RELAXED_(&local->cache.top, 0);
+        tarn_local_set_top(local, 0);
         atomic_store_explicit(&local->taken, 0, memory_order_relaxed);
     }
 }

@@ -32,16 +32,44 @@ void tarn_stock_add(tarn_pool *pool, struct tarn_local *local, struct tarn_magaz
     }
 }
 
-struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
-                                      void *const *objects, size_t n)
+static struct tarn_magazine *take_back_newest(struct tarn_local *local)
 {
-    size_t credits = tarn_credits_take(pool, local, n);
-    if (!credits)
+    struct tarn_magazine *magazine = tarn_deque_pop(&local->deque);
+    if (magazine) {
+        local->last_stocked = NULL;
+        count_stocked(local, 0 - (size_t)magazine->count);
+    }
+    return magazine;
+}
+
+// A small cache spills an object or two at a time. Once it is out of spare magazines these join its
+// last spill, or each would cost a visit to the rack, and a steal of its own. Heavy objects never
+// do: while a magazine is out of the deque, other threads may create in place of its objects.
+static struct tarn_magazine *magazine_to_share(struct tarn_local *local, size_t n)
+{
+    if (!local || n > TARN_SMALL_LOAD / 2 || local->spares.count[TARN_SMALL] || local->pool->heavy)
         return NULL;
-    struct tarn_magazine *magazine = tarn_magazine_load(
-        &pool->rack, spares_of(local), objects + (n - credits), credits, may_allocate(local));
+    struct tarn_magazine *magazine = take_back_newest(local);
+    if (!magazine || magazine->count + n <= TARN_SMALL_LOAD)
+        return magazine;
+    tarn_stock_add(local->pool, local, magazine);
+    return NULL;
+}
+
+struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
+                                      void *const *objects, size_t *n)
+{
+    *n = tarn_credits_take(pool, local, *n);
+    if (!*n)
+        return NULL;
+    struct tarn_magazine *magazine = magazine_to_share(local, *n);
+    if (magazine)
+        tarn_magazine_top_up(magazine, objects, *n);
+    else
+        magazine =
+            tarn_magazine_load(&pool->rack, spares_of(local), objects, *n, may_allocate(local));
     if (!magazine)
-        tarn_credits_give(pool, credits);
+        tarn_credits_give(pool, *n);
     return magazine;
 }
 
@@ -60,45 +88,37 @@ static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local
     return magazine;
 }
 
-// Unloads a magazine that is not from the caller's deque, and leaves the rest of it on `shelf`.
-static size_t take_from(tarn_pool *pool, struct tarn_magazine *magazine, struct tarn_shelf *shelf,
-                        void **objects, size_t most)
+size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
 {
+    struct tarn_magazine *magazine = tarn_shelf_pop(&pool->victim, &pool->rack);
     if (!magazine)
         return 0;
     size_t n = tarn_magazine_unload(magazine, objects, most);
-    if (magazine->count) {
-        tarn_shelf_push(shelf, &pool->rack, magazine);
-    } else {
-        // Not as a spare: where objects flow one way, it is the putting thread that needs it.
+    if (magazine->count)
+        tarn_shelf_push(&pool->victim, &pool->rack, magazine);
+    else
         tarn_magazine_recycle(&pool->rack, NULL, magazine);
-    }
     tarn_credits_give(pool, n);
     return n;
-}
-
-size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
-{
-    return take_from(pool, tarn_shelf_pop(&pool->victim, &pool->rack), &pool->victim, objects,
-                     most);
 }
 
 size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
                        size_t most_aged)
 {
-    struct tarn_magazine *magazine = local ? tarn_deque_pop(&local->deque) : NULL;
-    if (!magazine) {
-        size_t n = take_from(pool, find_young(pool, local), &pool->depot, objects, most);
-        return n ? n : tarn_stock_take_aged(pool, objects, most_aged);
-    }
-    local->last_stocked = NULL;
-    count_stocked(local, 0 - (size_t)magazine->count);
+    struct tarn_magazine *own = local ? take_back_newest(local) : NULL;
+    struct tarn_magazine *magazine = own ? own : find_young(pool, local);
+    if (!magazine)
+        return tarn_stock_take_aged(pool, objects, most_aged);
     size_t n = tarn_magazine_unload(magazine, objects, most);
+    // Where objects flow one way, it is the putting thread that needs the magazine and the credits.
     if (magazine->count)
         tarn_stock_add(pool, local, magazine);
     else
-        tarn_magazine_recycle(&pool->rack, &local->spares, magazine);
-    tarn_credits_keep(local, n);
+        tarn_magazine_recycle(&pool->rack, own ? &local->spares : NULL, magazine);
+    if (own)
+        tarn_credits_keep(local, n);
+    else
+        tarn_credits_give(pool, n);
     return n;
 }
 

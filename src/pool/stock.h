@@ -13,10 +13,11 @@ size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects
 // Takes at most `most` objects from the victim alone.
 size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most);
 
-// Takes credits and a magazine for as many as it can of the last of `n` objects, n being at most
-// TARN_LARGE_LOAD. NULL if for none. They are the caller's until it calls tarn_stock_add.
+// Takes credits and a magazine for as many as it can of the first of `*n` objects, at most
+// TARN_LARGE_LOAD, and sets `*n` to that. NULL if for none. They are the caller's until it calls
+// tarn_stock_add.
 struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
-                                      void *const *objects, size_t n);
+                                      void *const *objects, size_t *n);
 void tarn_stock_add(tarn_pool *pool, struct tarn_local *local, struct tarn_magazine *magazine);
 
 // Whether `object` is the last that `local` added, and certainly still there. For heavy objects,

@@ -137,3 +137,18 @@ TEST(many_pools_live_side_by_side)
         CHECK_EQ(tarn_pool_destroy(pools[i]), 0);
     }
 }
+
+// No order is promised, but a shuffled burst would defeat the processor's prefetching.
+TEST(a_burst_past_the_cache_comes_back_newest_first)
+{
+    tarn_pool *pool = plain_pool(64, TARN_TRIM_NEVER);
+    static void *objects[3000];
+    for (int round = 0; round < 3; round++)
+        burst(pool, COUNT_OF(objects));
+    CHECK_EQ(tarn_pool_get_many(pool, objects, COUNT_OF(objects)), COUNT_OF(objects));
+    tarn_pool_put_many(pool, objects, COUNT_OF(objects));
+    for (size_t i = COUNT_OF(objects); i > 0; i--)
+        CHECK(tarn_pool_get(pool) == objects[i - 1]);
+    tarn_pool_put_many(pool, objects, COUNT_OF(objects));
+    CHECK_EQ(tarn_pool_destroy(pool), 0);
+}

@@ -224,7 +224,7 @@ TEST(threads_may_start_and_stop_the_trimmer_at_once)
     actor_stop(rival);
 }
 
-TEST(heavy_objects_that_a_busy_thread_cached_are_all_trimmed)
+static void trim_a_sleepers_heavy_objects(void)
 {
     census seen = {0};
     tarn_pool *pool =
@@ -240,4 +240,15 @@ TEST(heavy_objects_that_a_busy_thread_cached_are_all_trimmed)
     }
     actor_stop(sleeper);
     item_pool_end(pool, &seen);
+}
+
+TEST(heavy_objects_that_a_busy_thread_cached_are_all_trimmed)
+{
+    trim_a_sleepers_heavy_objects();
+}
+
+TEST(heavy_objects_are_all_trimmed_without_the_barrier_too)
+{
+    CHECK(tarn_settings_parse("TARN_BARRIER", "off"));
+    trim_a_sleepers_heavy_objects();
 }

@@ -143,7 +143,8 @@ def idle_in(pool):
     while bank:
         first, last = bank["members"].type.range()
         for local in filter(None, (bank["members"][i] for i in range(first, last + 1))):
-            idle += max(int(local["cache"]["top"]) - int(local["taken"]), 0)
+            top = int(local["cache"]["top"] - local["cache"]["slots"][0].address)
+            idle += max(top - int(local["taken"]), 0)
             idle += max(signed(int(local["stocked"] - local["stolen"]), 32), 0)
         bank = bank["next"]
     return idle

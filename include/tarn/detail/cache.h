@@ -7,7 +7,7 @@
 TARN_EXTERN_C_BEGIN
 
 #ifndef TARN_CACHE_SLOTS_
-#define TARN_CACHE_SLOTS_ 256
+#define TARN_CACHE_SLOTS_ 512
 #endif
 
 #ifndef TARN_NEAR_SEATS_
@@ -16,17 +16,18 @@ TARN_EXTERN_C_BEGIN
 
 typedef bool tarn_impl_reset(void *object, void *ctx);
 
-// A stack of idle objects in slots[1..top], used by one thread at a time. A trim closes both
+// A stack of idle objects from slots[1] to *top, used by one thread at a time. A trim closes both
 // bounds to send that thread to the slow path; src/pool/reclaim.c has the argument.
 struct tarn_cache {
-    size_t top;   // The owner writes it; trims and inspection read it.
-    size_t floor; // A get hits while top > floor. Anyone closes it; the owner opens it.
-    size_t limit; // A put hits while top < limit. Likewise.
+    void **top;      // The owner writes it; trims and inspection read it.
+    uintptr_t floor; // A get hits while top > floor. Anyone closes it; the owner opens it.
+    uintptr_t limit; // A put hits while top < limit. Likewise.
     // `limit`, but 0 if there is a reset, so that a put need not look for one before it hits.
-    size_t plain_limit;
+    uintptr_t plain_limit;
     tarn_impl_reset *reset;
     void *ctx;
-    void *slots[1 + TARN_CACHE_SLOTS_]; // slots[0] is NULL, for the double-put test.
+    void *padding_;                     // Starts slots[1] on a line, for copies.
+    void *slots[1 + TARN_CACHE_SLOTS_]; // slots[0] is NULL, so *top can always be read.
 };
 
 // The start of every pool: each thread's cache, by seat. Seats without one hold the empty cache.
@@ -72,32 +73,53 @@ TARN_INLINE void *tarn_impl_pop(struct tarn_cache *cache)
 {
     // Keeps the previous hit's store ahead of this one's loads, so at most one is ever in flight.
     TARN_COMPILER_BARRIER_();
-    size_t top = TARN_LOAD_RELAXED_(&cache->top);
-    if (TARN_UNLIKELY_(top <= TARN_LOAD_RELAXED_(&cache->floor)))
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    if (TARN_UNLIKELY_((uintptr_t)top <= TARN_LOAD_RELAXED_(&cache->floor)))
         return TARN_NULL_;
-    void *object = cache->slots[top];
+    void *object = *top;
     TARN_STORE_RELEASE_(&cache->top, top - 1);
     TARN_ASSUME_(object);
     return object;
 }
 
-// Whether a put of `object` on `top` would hit. NULL and a double put take the slow path.
-TARN_INLINE bool tarn_impl_fits(struct tarn_cache *cache, const size_t *limit, size_t top,
-                                const void *object)
+// The pop for heavy objects, of which a trim takes even the newest: it claims the object first, and
+// then makes sure that the cache is still open. It suits any cache, for one more test.
+TARN_INLINE void *tarn_impl_pop_wary(struct tarn_cache *cache)
 {
-    return TARN_LIKELY_(top < TARN_LOAD_RELAXED_(limit)) &&
-           TARN_LIKELY_(cache->slots[top] != object) && TARN_LIKELY_(object);
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    void *object = *top;
+    if (TARN_UNLIKELY_(!object))
+        return TARN_NULL_;
+    TARN_STORE_RELEASE_(&cache->top, top - 1);
+    TARN_COMPILER_BARRIER_();
+    if (TARN_LIKELY_(TARN_LOAD_RELAXED_(&cache->limit)))
+        return object;
+    TARN_STORE_RELEASE_(&cache->top, top);
+    return TARN_NULL_;
 }
 
-TARN_INLINE bool tarn_impl_push_under(struct tarn_cache *cache, const size_t *limit, void *object)
+// Whether a put of `object` on `top` would hit. NULL and a double put take the slow path.
+TARN_INLINE bool tarn_impl_fits(void *const *top, const uintptr_t *limit, const void *object)
 {
-    TARN_COMPILER_BARRIER_();
-    size_t top = TARN_LOAD_RELAXED_(&cache->top);
-    if (!tarn_impl_fits(cache, limit, top, object))
-        return false;
-    cache->slots[top + 1] = object;
+    return TARN_LIKELY_(object) && TARN_LIKELY_(*top != object) &&
+           TARN_LIKELY_((uintptr_t)top < TARN_LOAD_RELAXED_(limit));
+}
+
+TARN_INLINE void tarn_impl_place(struct tarn_cache *cache, void **top, void *object)
+{
+    top[1] = object;
     // Release: hands the object to a trim that acquires `top`.
     TARN_STORE_RELEASE_(&cache->top, top + 1);
+}
+
+TARN_INLINE bool tarn_impl_push_under(struct tarn_cache *cache, const uintptr_t *limit,
+                                      void *object)
+{
+    TARN_COMPILER_BARRIER_();
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    if (!tarn_impl_fits(top, limit, object))
+        return false;
+    tarn_impl_place(cache, top, object);
     return true;
 }
 
@@ -112,11 +134,16 @@ TARN_INLINE bool tarn_impl_offer(struct tarn_cache *cache, void *object, tarn_im
 {
     if (TARN_LIKELY_(!reset))
         return tarn_impl_push(cache, object);
-    // Tested first too, so that reset never sees an object that is already idle.
-    if (!tarn_impl_fits(cache, &cache->limit, TARN_LOAD_RELAXED_(&cache->top), object))
+    // Tested first, so that reset never sees an object that is already idle.
+    if (!tarn_impl_fits(TARN_LOAD_RELAXED_(&cache->top), &cache->limit, object))
         return false;
     bool reusable = reset(object, *ctx);
-    if (TARN_UNLIKELY_(!reusable || !tarn_impl_push(cache, object)))
+    // The hit starts only here: reset may have used the pool.
+    TARN_COMPILER_BARRIER_();
+    void **top = TARN_LOAD_RELAXED_(&cache->top);
+    if (TARN_LIKELY_(reusable) && TARN_LIKELY_((uintptr_t)top < TARN_LOAD_RELAXED_(&cache->limit)))
+        tarn_impl_place(cache, top, object);
+    else
         tarn_impl_put_after_reset(cache, object, reusable);
     return true;
 }
