@@ -6,6 +6,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(DPDK REQUIRED libdpdk)
 find_program(GO go REQUIRED)
+find_program(CLANG clang REQUIRED)
 
 set(subjects "${CMAKE_CURRENT_BINARY_DIR}/subjects")
 include_directories(harness)
@@ -81,10 +82,22 @@ bench_subject(pool-dpdk-bulk pool/dpdk.c LINK bench_dpdk DEFINE SUBJECT_BULK)
 bench_subject(pool-tarn pool/tarn_declared.c LINK tarn::tarn)
 bench_subject(pool-tarn-reset pool/tarn_declared.c LINK tarn::tarn DEFINE WITH_RESET)
 bench_subject(pool-tarn-trimmed pool/tarn_declared.c LINK tarn::tarn DEFINE WITH_TRIMMER)
+bench_subject(pool-tarn-heavy pool/tarn_declared.c LINK tarn::tarn DEFINE HEAVY=true)
+bench_subject(pool-tarn-cpp pool/tarn_cpp.cpp LINK tarn::tarn)
 bench_subject(pool-tarn-handle pool/tarn_handle.c LINK tarn::tarn)
 bench_subject(pool-tarn-runtime pool/tarn_runtime.c LINK tarn::tarn)
 bench_subject(pool-tarn-bulk pool/tarn_bulk.c LINK tarn::tarn)
 bench_subject(pool-tarn-exported pool/tarn_exported.c LINK tarn_shared)
+
+# The loops and the inline calls by clang, whichever compiler builds the rest.
+set(by_clang "${CMAKE_CURRENT_BINARY_DIR}/tarn_declared.clang.o")
+add_custom_command(OUTPUT "${by_clang}"
+    COMMAND "${CLANG}" -std=c11 -O2 -fPIE -fno-plt "-I${CMAKE_CURRENT_SOURCE_DIR}/harness"
+            "-I${tarn_SOURCE_DIR}/include" -MD -MF "${by_clang}.d"
+            -c "${CMAKE_CURRENT_SOURCE_DIR}/pool/tarn_declared.c" -o "${by_clang}"
+    DEPFILE "${by_clang}.d" VERBATIM)
+bench_subject(pool-tarn-clang "${by_clang}" LINK tarn::tarn)
+set_target_properties(pool-tarn-clang PROPERTIES LINKER_LANGUAGE C)
 
 add_library(bench_plugin MODULE pool/tarn_declared.c)
 tarn_program(bench_plugin)
@@ -92,6 +105,10 @@ target_link_libraries(bench_plugin PRIVATE bench_harness tarn_shared)
 bench_subject(pool-tarn-plugin harness/host.c LINK ${CMAKE_DL_LIBS}
               DEFINE BENCH_PLUGIN="$<TARGET_FILE:bench_plugin>")
 add_dependencies(bench bench_plugin)
+
+bench_subject(buffer-glibc buffer/buffer.c)
+bench_subject(buffer-tcmalloc-static buffer/buffer.c LINK -l:libtcmalloc_minimal.a stdc++ m)
+bench_subject(buffer-tarn buffer/buffer.c LINK tarn::tarn DEFINE BUFFER_POOLED)
 
 set(reused tarn::tarn PkgConfig::PCRE2 PkgConfig::ZSTD)
 bench_subject(reuse-create reuse/reuse.c LINK ${reused})
@@ -102,7 +119,7 @@ bench_subject(http-callbacks "http/callbacks.c;http/load.c" LINK http_service)
 bench_subject(http-tarn "http/tarn.c;http/load.c" LINK http_service)
 
 bench_subject(scale-tarn scale/main.c LINK tarn::tarn)
-target_sources(scale-tarn PRIVATE scale/growth.c scale/threads.c scale/trim.c)
+target_sources(scale-tarn PRIVATE scale/calls.c scale/growth.c scale/threads.c scale/trim.c)
 
 bench_subject(tracker-alone tracker/game.c LINK game_world)
 bench_subject(tracker-watched tracker/game.c LINK game_world DEFINE WATCHED=true)

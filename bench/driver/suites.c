@@ -7,6 +7,7 @@ enum {
     BARE = 1 << 3,
     GO = 1 << 4,
     UV = 1 << 5,
+    MALLOC = 1 << 6, // Those that start with no memory.
 };
 
 // clang-format off
@@ -15,14 +16,17 @@ static const suite pool = {
     {
         {.name = "floor"},
         {.name = "floor-ring"},
-        {"glibc", .peer_of = ANY | SHARED},
-        {"tcmalloc-static", .peer_of = ANY},
-        {"tcmalloc-shared", .peer_of = ANY | SHARED},
-        {"mimalloc", .peer_of = ANY | SHARED},
+        {"glibc", .peer_of = ANY | SHARED | MALLOC},
+        {"tcmalloc-static", .peer_of = ANY | MALLOC},
+        {"tcmalloc-shared", .peer_of = ANY | SHARED | MALLOC},
+        {"mimalloc", .peer_of = ANY | SHARED | MALLOC},
         {"dpdk", .peer_of = ANY},
         {"dpdk-bulk", .peer_of = BULK},
         {"go", .peer_of = ANY},
         {"tarn", .against = ANY},
+        {"tarn-heavy", .against = ANY},
+        {"tarn-clang", .against = ANY},
+        {"tarn-cpp", .against = ANY},
         {"tarn-handle", .against = ANY},
         {"tarn-reset", .against = ANY, .target = 2},
         {"tarn-trimmed", .against = ANY, .target = 2},
@@ -36,12 +40,22 @@ static const suite pool = {
          .parameters = {{"size", 64}, {"threads", 1}}},
         {"pair-2", "pair", "the pair, on each thread", 3,
          .parameters = {{"size", 64}, {"threads", 2}}},
+        {"pair-heavy", "pair", "the pair, of an object over 64 KiB", 2,
+         .parameters = {{"size", 100000}, {"threads", 1}}},
         {"burst", "burst", "get `count` objects, then put them", 2.5,
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 100}}},
         {"burst-2", "burst", "the burst, on each thread", 2.5,
          .parameters = {{"size", 64}, {"threads", 2}, {"count", 100}}},
+        {"burst-small", "burst", "a short burst of small objects", 2,
+         .parameters = {{"size", 16}, {"threads", 1}, {"count", 7}}},
+        {"burst-medium", "burst", "a burst of two caches' worth", 2,
+         .parameters = {{"size", 200}, {"threads", 1}, {"count", 1000}}},
         {"burst-large", "burst", "a burst that no thread cache holds", 2.5,
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 10000}}},
+        {"shuffled", "shuffled", "a burst that is put back in another order", 2,
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 3000}}},
+        {"several", "several", "bursts of `count` on four pools in turn, each twice the last's size", 2,
+         .parameters = {{"size", 32}, {"threads", 1}, {"count", 50}}},
         {"random", "random", "replace one of `count` held objects", 2.5,
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 1000}}},
         {"handoff", "handoff", "one thread gets and another puts, in batches of `count`", 2.5,
@@ -50,8 +64,31 @@ static const suite pool = {
          .parameters = {{"size", 64}, {"threads", 64}, {"count", 100}}, .longer = 20},
         {"turns", "crowd", "the same in turns so short that no thread is preempted", 1,
          .parameters = {{"size", 64}, {"threads", 64}, {"count", 100}}},
+        {"fixed", "crowd", "the same under a ceiling too small to give each thread a cache",
+         .parameters = {{"size", 64}, {"threads", 64}, {"count", 10}, {"max_idle", 256}}},
+        {"cold", "cold", "a new process's first `bursts` bursts",
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 10000}, {"bursts", 3}}, .against = MALLOC},
         {"arrays", "arrays", "replace one of `count` arrays, log-uniform from 64 B to `size`", 2,
          .parameters = {{"size", 1 << 20}, {"threads", 1}, {"count", 64}}},
+        {"arrays-small", "arrays", "the same, of sizes that allocators cache", 2,
+         .parameters = {{"size", 4096}, {"threads", 1}, {"count", 300}}},
+    },
+};
+
+static const suite buffer = {
+    "buffer",
+    {
+        {"glibc", .peer_of = ANY},
+        {"tcmalloc-static", .peer_of = ANY},
+        {"tarn", .against = ANY},
+    },
+    {
+        {"line", "append", "get a buffer, append `count` pieces of `size` bytes, and put it", 1,
+         .parameters = {{"count", 4}, {"size", 12}}},
+        {"page", "append", "the same, so that it grows", 1,
+         .parameters = {{"count", 100}, {"size", 40}}},
+        {"format", "format", "the same, with `count` formatted pieces", 0.97,
+         .parameters = {{"count", 10}}},
     },
 };
 
@@ -203,6 +240,10 @@ static const suite scale = {
          .parameters = {{"threads", 30}}},
         {"first-use-1000", "first-use", "the same",
          .parameters = {{"threads", 1000}}},
+        {"try-get", "try-get", "a try_get that hits, and a put", .unit = "ns"},
+        {"discard", "discard", "a get that creates, and a discard", .unit = "ns"},
+        {"reserve", "reserve", "one object of a new pool's reserve of `count`",
+         .parameters = {{"count", 100000}}},
         {"objects", "objects", "get and put one of `count` objects",
          .parameters = {{"count", 100000}}},
         {"objects-x10", "objects", "the same",
@@ -235,5 +276,5 @@ static const suite tracker = {
 };
 // clang-format on
 
-const suite *const suites[] = {&pool,  &reuse, &task,    &channel, &sync,
-                               &scale, &http,  &tracker, NULL};
+const suite *const suites[] = {&pool, &buffer, &reuse, &task,    &channel,
+                               &sync, &scale,  &http,  &tracker, NULL};

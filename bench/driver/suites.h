@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 // The bounds of a suite's tables.
-enum { MOST_SUBJECTS = 20, MOST_WORKLOADS = 32, MOST_PARAMETERS = 4 };
+enum { MOST_SUBJECTS = 24, MOST_WORKLOADS = 32, MOST_PARAMETERS = 4 };
 
 // The program SUITE-NAME. It is a peer, or tarn, or with neither set only a point of reference.
 typedef struct subject {

@@ -45,18 +45,28 @@ int bench_dispatch(int argc, char **argv, const bench_workload *workloads, size_
     return BENCH_NOT_OFFERED;
 }
 
-size_t bench_parameter(const char *key, size_t most)
+static const char *value_of(const char *key)
 {
     size_t length = strlen(key);
     const char *text = "";
     for (char **word = parameters; *word; word++)
         if (strncmp(*word, key, length) == 0 && (*word)[length] == '=')
             text = *word + length + 1;
+    return text;
+}
+
+size_t bench_parameter(const char *key, size_t most)
+{
     char *end = NULL;
-    unsigned long value = strtoul(text, &end, 10);
+    unsigned long value = strtoul(value_of(key), &end, 10);
     if (*end || value < 1 || value > most)
         bench_fail("expected %s=N, with N from 1 to %zu", key, most);
     return value;
+}
+
+size_t bench_option(const char *key, size_t most)
+{
+    return *value_of(key) ? bench_parameter(key, most) : 0;
 }
 
 void bench_report(double figure)

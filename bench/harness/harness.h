@@ -65,6 +65,9 @@ int bench_dispatch(int argc, char **argv, const bench_workload *workloads, size_
 // The value of the last `key=value`. Ends the program unless there is one from 1 to `most`.
 size_t bench_parameter(const char *key, size_t most);
 
+// bench_parameter(), but 0 if there is none.
+size_t bench_option(const char *key, size_t most);
+
 // Warms the job up, then prints its ns for an operation `samples` times, each over about `ms`.
 void bench_measure(const bench_job *job);
 

@@ -22,3 +22,15 @@ const draw *draws_create(size_t slots, size_t most_bytes)
     }
     return draws;
 }
+
+const uint32_t *draws_order(size_t n)
+{
+    uint32_t *order = bench_allocate(n, sizeof *order);
+    uint64_t state = 1;
+    for (size_t i = 0; i < n; i++) {
+        size_t other = (size_t)(uniform(&state) * (double)(i + 1));
+        order[i] = order[other];
+        order[other] = (uint32_t)i;
+    }
+    return order;
+}

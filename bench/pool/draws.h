@@ -15,4 +15,7 @@ typedef struct draw {
 // DRAWS of them.
 const draw *draws_create(size_t slots, size_t most_bytes);
 
+// The numbers below `n`, shuffled.
+const uint32_t *draws_order(size_t n);
+
 #endif

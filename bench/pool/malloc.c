@@ -14,6 +14,7 @@
 #endif
 
 #define SUBJECT_ARRAYS
+#define SUBJECT_KINDS
 
 static size_t object_size;
 
@@ -45,5 +46,12 @@ BENCH_INLINE void subject_put(void *local, void *object)
 {
     subject_return(local, object, object_size);
 }
+
+BENCH_INLINE void *subject_get_kind(size_t kind)
+{
+    return ALLOCATE(object_size << kind);
+}
+
+#define subject_put_kind(kind, object) RELEASE(object)
 
 #include "workloads.h"

@@ -18,6 +18,11 @@
 //
 //     void *subject_rent(void *local, size_t bytes);
 //     void subject_return(void *local, void *array, size_t bytes);
+//
+// With SUBJECT_KINDS, so is the one with several pools. `kind` is a constant, below KINDS.
+//
+//     void *subject_get_kind(size_t kind);
+//     void subject_put_kind(size_t kind, void *object);
 #ifndef BENCH_POOL_SUBJECT_H
 #define BENCH_POOL_SUBJECT_H
 
@@ -25,11 +30,15 @@
 
 #include <stdbool.h>
 
+enum { KINDS = 4 };
+
 typedef struct pool_shape {
     size_t size; // Of an object, or of the largest array.
     size_t threads;
-    size_t held;   // The most objects that one thread has out.
-    bool crossing; // Whether objects change threads.
+    size_t held;     // The most objects that one thread has out.
+    size_t max_idle; // The fixed ceiling of tarn's pool, or 0.
+    bool crossing;   // Whether objects change threads.
+    bool arrays;     // Whether they are arrays.
 } pool_shape;
 
 #endif

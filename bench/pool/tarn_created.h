@@ -8,8 +8,8 @@
 
 static void *subject_start(const pool_shape *given)
 {
-    tarn_pool *pool =
-        tarn_pool_create(&(tarn_pool_options){.name = "objects", .size = given->size});
+    tarn_pool *pool = tarn_pool_create(
+        &(tarn_pool_options){.name = "objects", .size = given->size, .max_idle = given->max_idle});
     if (!pool)
         bench_fail("%s", tarn_last_error());
     return pool;

@@ -1,4 +1,4 @@
-// The pool workloads, compiled once for each subject: see subject.h. go/pool mirrors them.
+// The pool workloads, compiled once for each subject: see subject.h. go/pool mirrors most.
 #ifndef BENCH_POOL_WORKLOADS_H
 #define BENCH_POOL_WORKLOADS_H
 
@@ -11,7 +11,7 @@
 enum {
     MOST_THREADS = 4096,
     MOST_HELD = 1 << 24,
-    MOST_OBJECT_BYTES = 32 << 10,
+    MOST_OBJECT_BYTES = 1 << 20,
     MOST_ARRAY_BYTES = 1 << 30,
 };
 
@@ -55,6 +55,7 @@ static void read_shape(size_t held, size_t most_bytes)
 {
     shape.size = bench_parameter("size", most_bytes);
     shape.threads = bench_parameter("threads", MOST_THREADS);
+    shape.max_idle = bench_option("max_idle", MOST_HELD);
     shape.held = held;
     if (shape.size < sizeof(uint64_t))
         bench_fail("size must be at least %zu", sizeof(uint64_t));
@@ -122,6 +123,19 @@ static void crowd(void)
     measure((bench_job){.loops = burst_loop_placed, .operations = shape.held * shape.threads});
 }
 
+// A process's first bursts, timed once: the pool is made, fills, and raises its ceiling.
+static void cold(void)
+{
+    read_shape(bench_parameter("count", MOST_HELD), MOST_OBJECT_BYTES);
+    size_t rounds = bench_parameter("bursts", MOST_HELD);
+    shared = subject_start(&shape);
+    void *state = enter(0);
+    int64_t start = bench_now();
+    burst_loop_placed[0](state, rounds);
+    bench_report((double)(bench_now() - start) / (double)(rounds * shape.held));
+    leave(state);
+}
+
 // Even threads get, and each one's neighbour puts.
 BENCH_INLINE void handoff_loop(void *state, size_t rounds)
 {
@@ -170,6 +184,28 @@ static void pair(void)
     measure((bench_job){.loops = pair_loop_placed, .operations = 1});
 }
 
+static const uint32_t *order;
+
+BENCH_INLINE void shuffled_loop(void *state, size_t rounds)
+{
+    const worker self = *(worker *)state;
+    const uint32_t *const first = order;
+    const size_t count = shape.held;
+    for (; rounds > 0; rounds--) {
+        get_batch(self.local, self.held, count);
+        for (const uint32_t *next = first; next < first + count; next++)
+            subject_put(self.local, self.held[*next]);
+    }
+}
+BENCH_PLACE(shuffled_loop);
+
+static void shuffled(void)
+{
+    read_shape(bench_parameter("count", MOST_HELD), MOST_OBJECT_BYTES);
+    order = draws_order(shape.held);
+    measure((bench_job){.loops = shuffled_loop_placed, .operations = shape.held});
+}
+
 static void *enter_holding(size_t thread)
 {
     worker *self = enter(thread);
@@ -204,6 +240,33 @@ static void replace(void)
     draws = draws_create(shape.held, shape.size);
     measure(
         (bench_job){replace_loop_placed, DRAWS, .enter = enter_holding, .leave = leave_holding});
+}
+#endif
+
+#ifdef SUBJECT_KINDS
+BENCH_INLINE void several_loop(void *state, size_t rounds)
+{
+    void **const first = ((worker *)state)->held;
+    void **const end = first + shape.held;
+    for (; rounds > 0; rounds--) {
+        for (void **held = first; held < end; held += KINDS) {
+#pragma GCC unroll KINDS
+            for (size_t kind = 0; kind < KINDS; kind++)
+                held[kind] = written(subject_get_kind(kind), rounds);
+        }
+        for (void **held = first; held < end; held += KINDS) {
+#pragma GCC unroll KINDS
+            for (size_t kind = 0; kind < KINDS; kind++)
+                subject_put_kind(kind, held[kind]);
+        }
+    }
+}
+BENCH_PLACE(several_loop);
+
+static void several(void)
+{
+    read_shape(KINDS * bench_parameter("count", MOST_HELD / KINDS), MOST_OBJECT_BYTES);
+    measure((bench_job){.loops = several_loop_placed, .operations = shape.held});
 }
 #endif
 
@@ -244,6 +307,7 @@ BENCH_PLACE(arrays_loop);
 static void arrays(void)
 {
     read_shape(bench_parameter("count", MOST_HELD), MOST_ARRAY_BYTES);
+    shape.arrays = true;
     draws = draws_create(shape.held, shape.size);
     measure((bench_job){arrays_loop_placed, DRAWS, .enter = enter_renting, .leave = leave_renting});
 }
@@ -252,9 +316,12 @@ static void arrays(void)
 int bench_main(int argc, char **argv)
 {
     static const bench_workload workloads[] = {
-        {"burst", burst},   {"crowd", crowd},    {"handoff", handoff},
+        {"burst", burst},     {"crowd", crowd},    {"handoff", handoff},   {"cold", cold},
 #ifndef SUBJECT_BULK
-        {"pair", pair},     {"random", replace},
+        {"pair", pair},       {"random", replace}, {"shuffled", shuffled},
+#endif
+#ifdef SUBJECT_KINDS
+        {"several", several},
 #endif
 #ifdef SUBJECT_ARRAYS
         {"arrays", arrays},

@@ -37,7 +37,8 @@ int bench_main(int argc, char **argv)
         {"hitch", scale_hitch},     {"residue", scale_residue}, {"tail", scale_tail},
         {"miss", scale_miss},       {"check", scale_check},     {"first-use", scale_first_use},
         {"objects", scale_objects}, {"pools", scale_pools},     {"timers", scale_timers},
-        {"tasks", scale_tasks},
+        {"tasks", scale_tasks},     {"try-get", scale_try_get}, {"discard", scale_discard},
+        {"reserve", scale_reserve},
     };
     return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
 }

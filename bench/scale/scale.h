@@ -25,6 +25,10 @@ void scale_miss(void);
 void scale_check(void);
 void scale_first_use(void);
 
+void scale_try_get(void);
+void scale_discard(void);
+void scale_reserve(void);
+
 void scale_objects(void);
 void scale_pools(void);
 void scale_timers(void);
