@@ -70,7 +70,7 @@ static const suite pool = {
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 10000}, {"bursts", 3}}, .against = MALLOC},
         {"arrays", "arrays", "replace one of `count` arrays, log-uniform from 64 B to `size`", 2,
          .parameters = {{"size", 1 << 20}, {"threads", 1}, {"count", 64}}},
-        {"arrays-small", "arrays", "the same, of sizes that allocators cache", 2,
+        {"arrays-small", "arrays", "the same, of sizes that allocators cache", 1,
          .parameters = {{"size", 4096}, {"threads", 1}, {"count", 300}}},
     },
 };

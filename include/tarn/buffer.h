@@ -5,6 +5,7 @@
 #define TARN_BUFFER_H
 
 #include <stdarg.h>
+#include <string.h>
 #include <tarn/pool.h>
 
 TARN_EXTERN_C_BEGIN
@@ -77,9 +78,23 @@ TARN_API tarn_buffer *tarn_buffer_get_secret(void);
 /// Gives a buffer back. Storage over 64 KiB does not stay with it. NULL is ignored.
 TARN_API void tarn_buffer_put(tarn_buffer *buffer);
 
+/// @cond
+TARN_API bool tarn_impl_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n);
+/// @endcond
+
 /// Appends `n` bytes, which may lie in the buffer itself. If it cannot grow, it returns false with
 /// errno as for tarn_array_rent(), and the buffer is unchanged.
-TARN_API bool tarn_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n);
+TARN_INLINE bool tarn_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n)
+{
+    size_t size = buffer->size;
+    if (TARN_UNLIKELY_(n == 0 || n > buffer->capacity - size))
+        return tarn_impl_buffer_append(buffer, bytes, n);
+    char *end = buffer->data + size;
+    buffer->size = size + n;
+    memmove(end, bytes, n);
+    end[n] = '\0';
+    return true;
+}
 
 /// Appends formatted text; the arguments may point into the buffer. Fails like
 /// tarn_buffer_append(), or with the errno of `vsnprintf`.

@@ -189,7 +189,7 @@ static void form_habit(void)
 
 static void setup_heavy(void)
 {
-    pool_open_with((tarn_pool_options){.size = TARN_HEAVY + 1, .trim = TARN_TRIM_GENERATIONAL});
+    pool_open_with((tarn_pool_options){.size = TARN_HEAVY_ + 1, .trim = TARN_TRIM_GENERATIONAL});
     model_as(0, form_habit);
     model_as(1, take_seat);
 }

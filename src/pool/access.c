@@ -15,6 +15,7 @@
 
 // For fewer objects, single hits cost less than the flag.
 enum { SHORTEST_RUN = 8 };
+enum { BLOCK = 16 };
 
 static struct tarn_local *own_local(tarn_pool *pool)
 {
@@ -52,11 +53,15 @@ static size_t slots_between(uintptr_t low, uintptr_t high)
     return tarn_excess(high, low) / sizeof(void *);
 }
 
-// Does as many of `n` gets as would hit, or none, and returns how many.
+// Does as many of `n` gets as would hit, and returns how many.
 static size_t pop_run(struct tarn_cache *cache, void **objects, size_t n)
 {
-    if (!begin_run(cache, n))
-        return 0;
+    if (!begin_run(cache, n)) {
+        size_t done = 0;
+        for (void *object; done < n && (object = tarn_impl_pop(cache));)
+            objects[done++] = object;
+        return done;
+    }
     void **top = TARN_LOAD_RELAXED_(&cache->top);
     n = tarn_min(n, slots_between(TARN_LOAD_RELAXED_(&cache->floor), (uintptr_t)top));
     memcpy(objects, top + 1 - n, n * sizeof *objects);
@@ -64,18 +69,43 @@ static size_t pop_run(struct tarn_cache *cache, void **objects, size_t n)
     return n;
 }
 
+// Whether any of BLOCK objects may be NULL, or the same as the one before it. It compares 32 bits
+// and has no branch, so that compilers vectorise it for any processor.
+static bool block_suspect(void *const *objects)
+{
+    uint32_t suspect = 0;
+    for (ptrdiff_t i = 0; i < BLOCK; i++) {
+        uint32_t bits = (uint32_t)(uintptr_t)objects[i];
+        suspect |= (bits ? 0 : UINT32_MAX) |
+                   (bits != (uint32_t)(uintptr_t)objects[i - 1] ? 0 : UINT32_MAX);
+    }
+    return suspect;
+}
+
+// How many of `n` objects come before a NULL or a repeat, given that the first is neither.
+static size_t sound_run(void *const *objects, size_t n)
+{
+    size_t sound = 1;
+    while (sound + BLOCK <= n && !block_suspect(objects + sound))
+        sound += BLOCK;
+    while (sound < n && objects[sound] && objects[sound] != objects[sound - 1])
+        sound++;
+    return sound;
+}
+
 // Likewise for puts. It stops short of a NULL or a double put.
 static size_t push_run(struct tarn_cache *cache, void *const *objects, size_t n)
 {
-    if (cache->reset || !begin_run(cache, n))
-        return 0;
+    size_t done = 0;
+    if (cache->reset || !begin_run(cache, n)) {
+        while (done < n && tarn_impl_give(cache, objects[done]))
+            done++;
+        return done;
+    }
     void **top = TARN_LOAD_RELAXED_(&cache->top);
     n = tarn_min(n, slots_between((uintptr_t)top, TARN_LOAD_RELAXED_(&cache->limit)));
-    size_t done = 0;
-    for (void *newest = *top; done < n && objects[done] && objects[done] != newest;) {
-        newest = objects[done++];
-        top[done] = newest;
-    }
+    done = n && objects[0] && objects[0] != *top ? sound_run(objects, n) : 0;
+    memcpy(top + 1, objects, done * sizeof *objects);
     end_run(cache, top + done);
     return done;
 }
@@ -83,12 +113,14 @@ static size_t push_run(struct tarn_cache *cache, void *const *objects, size_t n)
 size_t tarn_pool_get_many(tarn_pool *pool, void **objects, size_t n)
 {
     size_t done = 0;
-    for (; done < n; done++) {
+    while (done < n) {
         done += pop_run(TARN_POOL_CACHE_(pool), objects + done, n - done);
-        void *object = done < n ? tarn_pool_get(pool) : NULL;
+        if (done == n)
+            break;
+        void *object = tarn_impl_pool_get(pool, true);
         if (!object)
             break;
-        objects[done] = object;
+        objects[done++] = object;
     }
     return done;
 }
@@ -98,7 +130,7 @@ void tarn_pool_put_many(tarn_pool *pool, void *const *objects, size_t n)
     for (size_t done = 0; done < n; done++) {
         done += push_run(TARN_POOL_CACHE_(pool), objects + done, n - done);
         if (done < n)
-            tarn_pool_put(pool, objects[done]);
+            tarn_impl_pool_put(pool, objects[done]);
     }
 }
 

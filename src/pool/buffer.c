@@ -54,7 +54,7 @@ static bool reset_buffer(void *object, void *ctx)
 {
     (void)ctx;
     struct buffer *buffer = object;
-    if (buffer->secret || buffer->view.capacity >= TARN_HEAVY)
+    if (buffer->secret || buffer->view.capacity >= TARN_HEAVY_)
         shed_storage(buffer);
     buffer->view.size = 0;
     buffer->view.data[0] = '\0';
@@ -138,14 +138,10 @@ static void set_size(tarn_buffer *buffer, size_t size)
     buffer->data[size] = '\0';
 }
 
-bool tarn_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n)
+bool tarn_impl_buffer_append(tarn_buffer *buffer, const void *bytes, size_t n)
 {
-    if (TARN_UNLIKELY_(n > room_in(buffer))) {
-        if (!grow_buffer(buffer, n, bytes))
-            return false;
-    } else if (n) {
-        memmove(buffer->data + buffer->size, bytes, n);
-    }
+    if (n && !grow_buffer(buffer, n, bytes))
+        return false;
     set_size(buffer, buffer->size + n);
     return true;
 }

@@ -124,14 +124,19 @@ void *tarn_tiers_take(tarn_pool *pool, struct tarn_local *local)
     return take(pool, local);
 }
 
-void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
+TARN_NOINLINE_ static void *take_or_create(tarn_pool *pool, struct tarn_local *local,
+                                           bool may_create)
 {
     if (TARN_UNLIKELY_(pool->diverted))
         return tarn_diverted_get(pool, local, may_create);
-    void *object = pool->heavy && local ? tarn_impl_pop_wary(&local->cache) : NULL;
-    if (!object)
-        object = take(pool, local);
+    void *object = take(pool, local);
     return object || !may_create ? object : tarn_object_create(pool);
+}
+
+void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
+{
+    void *object = pool->heavy && local ? tarn_impl_pop_wary(&local->cache) : NULL;
+    return object ? object : take_or_create(pool, local, may_create);
 }
 
 static bool stock_one(tarn_pool *pool, struct tarn_local *local, void *object)

@@ -100,7 +100,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
     pool->options.name = pool->name->text;
     tarn_check_configure(pool, &settings);
     tarn_seats_init(pool);
-    pool->heavy = options.size > TARN_HEAVY;
+    pool->heavy = options.size > TARN_HEAVY_;
     pool->hitless = pool->heavy && !barrier;
     size_t fit = tarn_max(START_BYTES / tarn_max(options.size, 1), 1);
     pool->start_ceiling =

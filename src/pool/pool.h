@@ -17,9 +17,6 @@
 
 #include <tarn/pool.h>
 
-// No thread keeps a heavier object from a trim: see reclaim.c.
-#define TARN_HEAVY ((size_t)64 << 10)
-
 // What a local can have for other threads.
 enum tarn_offer { TARN_OFFER_OBJECTS, TARN_OFFER_CREDITS, TARN_OFFERS };
 

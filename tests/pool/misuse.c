@@ -163,3 +163,24 @@ TEST(the_trimmer_cannot_be_stopped_by_its_own_callback)
     CHECK_MISUSE(&reports, TARN_MISUSE_BAD_CALL, "trimmer");
     CHECK_EQ(tarn_pool_destroy(pool), 0);
 }
+
+TEST(a_long_bulk_put_notices_a_repeat_or_a_null_in_any_place)
+{
+    misuse_record(&reports);
+    enum { COUNT = 60 };
+    tarn_pool *pool = numbers_pool();
+    burst(pool, COUNT);
+    for (size_t variant = 0; variant < (size_t)2 * COUNT; variant++) {
+        size_t place = variant / 2;
+        bool repeat = variant % 2;
+        void *objects[COUNT + 1];
+        CHECK_EQ(tarn_pool_get_many(pool, objects, COUNT), COUNT);
+        memmove(&objects[place + 1], &objects[place], (COUNT - place) * sizeof *objects);
+        if (!repeat)
+            objects[place] = NULL;
+        tarn_pool_put_many(pool, objects, COUNT + 1);
+        if (repeat)
+            CHECK_MISUSE(&reports, TARN_MISUSE_DOUBLE_PUT, "numbers");
+        CHECK_EQ(idle_in(pool), COUNT);
+    }
+}

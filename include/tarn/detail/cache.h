@@ -14,6 +14,9 @@ TARN_EXTERN_C_BEGIN
 #define TARN_NEAR_SEATS_ 128
 #endif
 
+// No thread keeps a larger object from a trim.
+#define TARN_HEAVY_ ((size_t)64 << 10)
+
 typedef bool tarn_impl_reset(void *object, void *ctx);
 
 // A stack of idle objects from slots[1] to *top, used by one thread at a time. A trim closes both
@@ -151,8 +154,12 @@ TARN_INLINE bool tarn_impl_offer(struct tarn_cache *cache, void *object, tarn_im
 // tarn_impl_offer, where the reset is not known until run time.
 TARN_INLINE bool tarn_impl_give(struct tarn_cache *cache, void *object)
 {
-    return TARN_LIKELY_(tarn_impl_push_under(cache, &cache->plain_limit, object)) ||
-           (cache->reset && tarn_impl_offer(cache, object, cache->reset, &cache->ctx));
+    if (TARN_LIKELY_(tarn_impl_push_under(cache, &cache->plain_limit, object)))
+        return true;
+    // New copies, so that only this path saves registers for the call.
+    TARN_OPAQUE_(cache);
+    TARN_OPAQUE_(object);
+    return cache->reset && tarn_impl_offer(cache, object, cache->reset, &cache->ctx);
 }
 
 TARN_EXTERN_C_END

@@ -40,10 +40,16 @@ TARN_EXTERN_C_END
     storage struct tarn_impl_declared id##_tarn_declared_ = {                      \
         TARN_NULL_, &id##_tarn_options_, label, size, align, false}
 
-#define TARN_POOL_CALLS_(id, type, cache)                                                        \
+// Whether the compiler can tell that a pool is heavy. If it cannot, such gets hit out of line.
+#define TARN_KNOWN_HEAVY_(options, type_size) \
+    ((type_size) > TARN_HEAVY_ || (TARN_KNOWN_((options).size) && (options).size > TARN_HEAVY_))
+
+#define TARN_POOL_CALLS_(id, type, size, cache)                                                  \
     TARN_ALWAYS_INLINE_ type *id##_get(void)                                                     \
     {                                                                                            \
-        void *tarn_object_ = tarn_impl_pop(TARN_CACHE_IN_(cache));                               \
+        void *tarn_object_ = TARN_KNOWN_HEAVY_(id##_tarn_options_, size)                         \
+                                 ? tarn_impl_pop_wary(TARN_CACHE_IN_(cache))                     \
+                                 : tarn_impl_pop(TARN_CACHE_IN_(cache));                         \
         if (TARN_UNLIKELY_(!tarn_object_))                                                       \
             tarn_object_ = tarn_impl_declared_get(&id##_tarn_declared_, &TARN_CACHE_IN_(cache)); \
         return (type *)tarn_object_;                                                             \
@@ -62,11 +68,11 @@ TARN_EXTERN_C_END
 
 #define TARN_POOL_SIZED_(id, type, ...)                                               \
     TARN_POOL_DATA_(static, id, #id, sizeof(type), TARN_ALIGNOF_(type), __VA_ARGS__); \
-    TARN_POOL_CALLS_(id, type, TARN_MY_(id##_tarn_cache_))
+    TARN_POOL_CALLS_(id, type, sizeof(type), TARN_MY_(id##_tarn_cache_))
 
 #define TARN_POOL_OPAQUE_(id, type, ...)                 \
     TARN_POOL_DATA_(static, id, #id, 0, 0, __VA_ARGS__); \
-    TARN_POOL_CALLS_(id, type, TARN_MY_(id##_tarn_cache_))
+    TARN_POOL_CALLS_(id, type, 0, TARN_MY_(id##_tarn_cache_))
 
 #define TARN_POOL_SHARED_(id, size, align, ...)           \
     TARN_POOL_DATA_(, id, #id, size, align, __VA_ARGS__); \
@@ -81,7 +87,7 @@ TARN_EXTERN_C_END
     TARN_DECLARE_SHARED_(, struct tarn_cache *, id##_tarn_cache_); \
     extern struct tarn_impl_declared id##_tarn_declared_;          \
     TARN_EXTERN_C_END                                              \
-    TARN_POOL_CALLS_(id, type, TARN_SHARED_(id##_tarn_cache_))
+    TARN_POOL_CALLS_(id, type, 0, TARN_SHARED_(id##_tarn_cache_))
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif
