@@ -54,6 +54,8 @@ static const suite pool = {
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 10000}}},
         {"shuffled", "shuffled", "a burst that is put back in another order", 2,
          .parameters = {{"size", 64}, {"threads", 1}, {"count", 3000}}},
+        {"shuffled-large", "shuffled", "the same, of more than the processor caches", 1,
+         .parameters = {{"size", 64}, {"threads", 1}, {"count", 100000}}},
         {"several", "several", "bursts of `count` on four pools in turn, each twice the last's size", 2,
          .parameters = {{"size", 32}, {"threads", 1}, {"count", 50}}},
         {"random", "random", "replace one of `count` held objects", 2.5,

@@ -23,6 +23,8 @@ enum {
     // Heavy objects stay where other threads can take them, until one has drawn this many.
     HEAVY_HABIT = 32,
     PATIENCE = 16,
+    // So many objects outgrow a core's own caches. With fewer, a prefetch costs more than it saves.
+    PREFETCH_FROM = 32 << 10,
 };
 
 struct tarn_cache tarn_impl_empty_cache = {.top = tarn_impl_empty_cache.slots,
@@ -100,6 +102,9 @@ static void *refill_and_pop(struct tarn_local *local)
         top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
                               tarn_min(batch, 1 + local->drawn / AGED_STEP));
         local->drawn = tarn_min(local->drawn + top, HABIT);
+        if (top > 1 && tarn_pool_live(local->pool) >= PREFETCH_FROM)
+            for (size_t i = top; i > 0; i--)
+                TARN_PREFETCH_(local->cache.slots[i]);
     }
     if (!top)
         return NULL;
