@@ -61,7 +61,7 @@ static void eager_thief(void)
 
 static void check(void)
 {
-    struct tarn_ring *second = atomic_load(&deque.first.next);
+    struct tarn_deque_ring *second = atomic_load(&deque.first.next);
     uint32_t tail = (uint32_t)atomic_load(&deque.first.head_tail);
     SOMETIMES(!second);
     SOMETIMES(second && (uint32_t)atomic_load(&second->head_tail) > 0);

@@ -5,6 +5,8 @@
 
 #ifdef __APPLE__
 
+#include "base/os_exit.h"
+
 #include <errno.h>
 #include <libproc.h>
 #include <mach-o/dyld.h>
@@ -15,34 +17,23 @@
 #include <string.h>
 #include <unistd.h>
 
-// Under the control lock. A thread is watched if it asked in the present era.
-static void (*exit_hook)(void);
-static uint64_t era = 1;
-static TARN_PER_THREAD_ uint64_t watched_in_;
-
 static void run_exit_hook(void *unused)
 {
     (void)unused;
-    tarn_os_lock();
-    void (*hook)(void) = TARN_MY_(watched_in_) == era ? exit_hook : NULL;
-    tarn_os_unlock();
-    if (hook)
-        hook();
+    exit_watch_notify();
 }
 
 bool tarn_os_watch_exit(void (*hook)(void))
 {
     // As C++ does. A key's destructor could run after the thread-locals have been freed.
-    if (!TARN_MY_(watched_in_))
+    if (exit_watch_begin(hook))
         _tlv_atexit(run_exit_hook, NULL);
-    exit_hook = hook;
-    TARN_MY_(watched_in_) = era;
     return true;
 }
 
 void tarn_os_unwatch_exits(void)
 {
-    era++;
+    exit_watch_end_all();
 }
 
 size_t tarn_os_processors(void)

@@ -3,6 +3,8 @@
 
 #ifdef _WIN32
 
+#include "base/os_exit.h"
+
 #undef _WIN32_WINNT
 #define _WIN32_WINNT 0x0A00
 #define WIN32_LEAN_AND_MEAN
@@ -58,11 +60,6 @@ static void learn_about_process(void)
     to_utf8(separator ? separator + 1 : path, process.name, sizeof process.name);
 }
 
-// Under the control lock. A thread is watched if it asked in the present era.
-static void (*exit_hook)(void);
-static uint64_t era = 1;
-static TARN_PER_THREAD_ uint64_t watched_in_;
-
 // The loader calls this while the thread-locals of every module still stand. A fiber-local
 // callback would not do: it runs when a fiber is deleted, on whichever thread does that.
 static void NTAPI on_loader_event(void *module, DWORD event, void *reserved)
@@ -70,13 +67,8 @@ static void NTAPI on_loader_event(void *module, DWORD event, void *reserved)
     (void)module, (void)reserved;
     if (event == DLL_PROCESS_ATTACH)
         learn_about_process();
-    if (event != DLL_THREAD_DETACH || !TARN_MY_(watched_in_))
-        return;
-    tarn_os_lock();
-    void (*hook)(void) = TARN_MY_(watched_in_) == era ? exit_hook : NULL;
-    tarn_os_unlock();
-    if (hook)
-        hook();
+    if (event == DLL_THREAD_DETACH)
+        exit_watch_notify();
 }
 
 // Callbacks run in the order of their sections' names, so C++'s destructors, in XLD, come first.
@@ -91,14 +83,13 @@ const PIMAGE_TLS_CALLBACK tarn_os_loader_callback = on_loader_event;
 
 bool tarn_os_watch_exit(void (*hook)(void))
 {
-    exit_hook = hook;
-    TARN_MY_(watched_in_) = era;
+    exit_watch_begin(hook);
     return true;
 }
 
 void tarn_os_unwatch_exits(void)
 {
-    era++;
+    exit_watch_end_all();
 }
 
 static unsigned __stdcall run_thread(void *arg)

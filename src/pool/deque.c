@@ -17,19 +17,19 @@ static uint32_t tail_of(uint64_t head_tail)
     return (uint32_t)head_tail;
 }
 
-static struct tarn_magazine *_Atomic *slot_at(struct tarn_ring *ring, uint32_t index)
+static struct tarn_magazine *_Atomic *slot_at(struct tarn_deque_ring *ring, uint32_t index)
 {
     return &ring->slots[index & (ring->size - 1)];
 }
 
-static struct tarn_ring *next_ring(struct tarn_ring *ring)
+static struct tarn_deque_ring *next_ring(struct tarn_deque_ring *ring)
 {
     return atomic_load_explicit(&ring->next, memory_order_seq_cst);
 }
 
 static size_t ring_bytes(uint32_t size)
 {
-    return sizeof(struct tarn_ring) + size * sizeof(void *);
+    return sizeof(struct tarn_deque_ring) + size * sizeof(void *);
 }
 
 void tarn_deque_init(struct tarn_deque *deque)
@@ -41,17 +41,17 @@ void tarn_deque_init(struct tarn_deque *deque)
 
 void tarn_deque_free(struct tarn_deque *deque)
 {
-    for (struct tarn_ring *ring = next_ring(&deque->first), *next; ring; ring = next) {
+    for (struct tarn_deque_ring *ring = next_ring(&deque->first), *next; ring; ring = next) {
         next = next_ring(ring);
         tarn_release(ring, ring_bytes(ring->size), TARN_LINE);
     }
 }
 
-TARN_COLD static struct tarn_ring *add_ring(struct tarn_ring *last)
+TARN_COLD static struct tarn_deque_ring *add_ring(struct tarn_deque_ring *last)
 {
     if (last->size >= LARGEST_RING)
         return NULL;
-    struct tarn_ring *ring = tarn_allocate_zeroed(ring_bytes(last->size * 2), TARN_LINE);
+    struct tarn_deque_ring *ring = tarn_allocate_zeroed(ring_bytes(last->size * 2), TARN_LINE);
     if (!ring)
         return NULL;
     ring->slots = (struct tarn_magazine * _Atomic *)(void *)(ring + 1);
@@ -61,7 +61,7 @@ TARN_COLD static struct tarn_ring *add_ring(struct tarn_ring *last)
     return ring;
 }
 
-static bool ring_push(struct tarn_ring *ring, struct tarn_magazine *magazine)
+static bool ring_push(struct tarn_deque_ring *ring, struct tarn_magazine *magazine)
 {
     // Relaxed: only this thread moves the head.
     uint32_t head = head_of(atomic_load_explicit(&ring->head_tail, memory_order_relaxed));
@@ -79,7 +79,7 @@ static bool ring_push(struct tarn_ring *ring, struct tarn_magazine *magazine)
 bool tarn_deque_push(struct tarn_deque *deque, struct tarn_magazine *magazine, bool may_grow)
 {
     while (!ring_push(deque->current, magazine)) {
-        struct tarn_ring *next = next_ring(deque->current);
+        struct tarn_deque_ring *next = next_ring(deque->current);
         if (!next && may_grow)
             next = add_ring(deque->current);
         if (!next)
@@ -90,7 +90,7 @@ bool tarn_deque_push(struct tarn_deque *deque, struct tarn_magazine *magazine, b
 }
 
 // Claims the slot at one end, and empties it.
-static inline struct tarn_magazine *ring_take(struct tarn_ring *ring, bool at_head)
+static inline struct tarn_magazine *ring_take(struct tarn_deque_ring *ring, bool at_head)
 {
     uint64_t seen = atomic_load_explicit(&ring->head_tail, memory_order_relaxed);
     uint64_t moved;
@@ -121,12 +121,12 @@ struct tarn_magazine *tarn_deque_pop(struct tarn_deque *deque)
 struct tarn_magazine *tarn_deque_steal(struct tarn_deque *deque)
 {
     struct tarn_magazine *magazine = NULL;
-    for (struct tarn_ring *ring = &deque->first; ring && !magazine; ring = next_ring(ring))
+    for (struct tarn_deque_ring *ring = &deque->first; ring && !magazine; ring = next_ring(ring))
         magazine = ring_take(ring, false);
     return magazine;
 }
 
-static bool ring_empty(struct tarn_ring *ring)
+static bool ring_empty(struct tarn_deque_ring *ring)
 {
     uint64_t seen = atomic_load_explicit(&ring->head_tail, memory_order_seq_cst);
     return head_of(seen) == tail_of(seen);
@@ -140,7 +140,7 @@ bool tarn_deque_holds_last(struct tarn_deque *deque)
 
 bool tarn_deque_empty(struct tarn_deque *deque)
 {
-    for (struct tarn_ring *ring = &deque->first; ring; ring = next_ring(ring))
+    for (struct tarn_deque_ring *ring = &deque->first; ring; ring = next_ring(ring))
         if (!ring_empty(ring))
             return false;
     return true;

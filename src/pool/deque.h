@@ -14,20 +14,20 @@
 
 struct tarn_magazine;
 
-struct tarn_ring {
+struct tarn_deque_ring {
     // head << 32 | tail, packed so that one CAS moves either against the other. Slots in
     // [tail, head) are full, modulo the size. Both indexes wrap.
     _Atomic uint64_t head_tail;
     // A slot is free once it is NULL: a thief keeps its slot until it has cleared it.
     struct tarn_magazine *_Atomic *slots;
-    uint32_t size;                  // A power of two.
-    struct tarn_ring *_Atomic next; // The owner links it; thieves follow it.
-    struct tarn_ring *prev;         // The owner's alone.
+    uint32_t size;                        // A power of two.
+    struct tarn_deque_ring *_Atomic next; // The owner links it; thieves follow it.
+    struct tarn_deque_ring *prev;         // The owner's alone.
 };
 
 struct tarn_deque {
-    struct tarn_ring *current; // The owner's alone. Later rings are empty.
-    struct tarn_ring first;
+    struct tarn_deque_ring *current; // The owner's alone. Later rings are empty.
+    struct tarn_deque_ring first;
     struct tarn_magazine *_Atomic first_slots[TARN_FIRST_RING];
 };
 
