@@ -181,6 +181,6 @@ TEST(a_long_bulk_put_notices_a_repeat_or_a_null_in_any_place)
         tarn_pool_put_many(pool, objects, COUNT + 1);
         if (repeat)
             CHECK_MISUSE(&reports, TARN_MISUSE_DOUBLE_PUT, "numbers");
-        CHECK_EQ(idle_in(pool), COUNT);
+        CHECK_EQ(tarn_pool_inspect(pool).in_use, 0);
     }
 }
