@@ -140,7 +140,7 @@ static void receive_all(void)
 static void check_stream(void)
 {
     SOMETIMES(model_ran("tarn_ring_grow") && model_ran("tarn_ring_shrink"));
-    SOMETIMES(model_ran("watch_end") && !model_ran("receiver_new"));
+    SOMETIMES(model_ran("tarn_watch") && !model_ran("receiver_new"));
     SOMETIMES(model_ran("receiver_new"));
     destroy();
     ALWAYS(!dropped);

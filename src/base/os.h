@@ -22,6 +22,16 @@ static inline uintptr_t tarn_os_thread_pointer(void)
     return pointer;
 }
 
+// For each round of a busy wait: leaves the core to its other hardware thread.
+static inline void tarn_os_relax(void)
+{
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+    __builtin_ia32_pause();
+#elif defined(__GNUC__) && defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 // The control lock. It guards all that is rare, and no callback runs under it but the
 // allocator's.
 void tarn_os_lock(void);
@@ -55,6 +65,12 @@ const char *tarn_os_program_name(void);
 
 // Sleeps while `*word == expected`, for at most `ns`. May return early.
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns);
+// Whether such a sleep can be much shorter than a millisecond.
+#ifdef _WIN32
+enum { TARN_OS_NAPS_BRIEFLY = false };
+#else
+enum { TARN_OS_NAPS_BRIEFLY = true };
+#endif
 // Wakes up to `sleepers` threads. Only the address is used, so `word` may be gone already.
 void tarn_os_wake(_Atomic uint32_t *word, int sleepers);
 

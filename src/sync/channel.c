@@ -29,6 +29,7 @@ struct channel_end {
     struct tarn_list served;    // The other end's waiters. A sender's value is its item.
     const void *_Atomic thread; // The last to have reached `limit`. Relaxed: only a hint.
     struct tarn_patience for_any, for_more; // For the two cases of give_way.
+    uint8_t watches;
 };
 
 struct tarn_channel {
@@ -103,14 +104,6 @@ static inline bool ends_apart(struct channel_end *end, const struct channel_end 
     return there != here && there;
 }
 
-static void watch_end(const struct channel_end *end, size_t seen)
-{
-    // Reading the clock also spaces the looks.
-    int64_t stop = tarn_os_now() + WATCH_NS;
-    while (tarn_os_now() <= stop && position_of(end) == seen)
-        ;
-}
-
 // Lets go of `lock` for a moment if the other end, which is on another thread, may use it to move.
 // With nothing to go on with, that saves a wait and its wake-up. With little, it saves coming back
 // for each few items, which takes the other end's line from it every time.
@@ -127,11 +120,14 @@ static void give_way(tarn_channel *channel, struct channel_end *end, struct tarn
     if ((run ? run >= good_run : !may_wait) || !tarn_list_empty(&end->served) ||
         !tarn_patience_allows(patience))
         return;
+    // Now and then it has to wait, or a steady stream would keep this thread from its loop.
+    if (!run && !++end->watches)
+        return;
     tarn_mutex_unlock(lock);
     if (run)
         tarn_pause((int64_t)good_run * ITEM_NS);
     else
-        watch_end(other, seen);
+        tarn_watch(&other->position, seen, WATCH_NS);
     tarn_mutex_lock(lock);
     tarn_patience_learn(patience, position_of(other) != seen);
 }

@@ -8,13 +8,7 @@
 
 struct job {
     tarn_core core;
-    tarn_result (*fn)(void *arg);
-    void *arg;
-};
-
-// What the host holds. It outlives a task that is cancelled in the host's queue.
-struct tarn_job {
-    uint64_t id;
+    struct tarn_whereabouts trail;
 };
 
 // Under the control lock.
@@ -34,7 +28,8 @@ static void cancel_queued_job(tarn_core *core)
     tarn_finish(core, tarn_fail(TARN_CANCELLED));
 }
 
-static const struct tarn_impl_ops job_ops = {.cancel = cancel_queued_job};
+static const struct tarn_impl_ops job_ops = {.cancel = cancel_queued_job,
+                                             .trail_at = offsetof(struct job, trail)};
 
 TARN_KIND(job, struct job, "job", &job_ops);
 TARN_POOL(tickets, tarn_job, .name = "submitted job");
@@ -59,31 +54,33 @@ void tarn_job_refuse(uint64_t id, int error)
         end_job(core, tarn_fail(error));
 }
 
-void tarn_job_perform(uint64_t id)
+void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail)
 {
-    struct job *job = (struct job *)(void *)tarn_job_start(id);
+    struct job *job = (struct job *)(void *)tarn_job_start(request->id);
     if (!job)
         return;
+    job->trail = trail;
     const tarn_core *outer = running_job;
     running_job = &job->core;
     tarn_callback_begin();
-    tarn_result result = tarn_shutting_down() ? tarn_fail(TARN_CLOSED) : job->fn(job->arg);
+    tarn_result result = tarn_shutting_down() ? tarn_fail(TARN_CLOSED) : request->fn(request->arg);
     tarn_callback_end();
     running_job = outer;
     end_job(&job->core, result);
 }
 
-static int submit_to_host(uint64_t id)
+TARN_NOINLINE_ static int submit_to_host(uint64_t id, void *object, tarn_job_function *fn,
+                                         void *arg)
 {
     tarn_lock();
     struct executor executor = host_executor;
     tarn_unlock();
     if (!executor.submit)
-        return tarn_workers_submit(id);
+        return tarn_workers_submit(id, object, fn, arg);
     tarn_job *ticket = tickets_get();
     if (!ticket)
         return TARN_NO_MEMORY;
-    ticket->id = id;
+    *ticket = (tarn_job){id, object, fn, arg};
     tarn_callback_begin();
     int error = executor.submit(ticket, executor.ctx);
     tarn_callback_end();
@@ -99,12 +96,12 @@ tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg)
     struct job *job = job_new();
     if (TARN_UNLIKELY_(!job))
         return tarn_task_failed(TARN_NO_MEMORY);
-    job->fn = fn;
-    job->arg = arg;
+    // A pool gives back in reverse order, so the trail also leads to the jobs that come next.
+    tarn_prefetch_task(job->trail);
     tarn_task task = tarn_core_open(&job->core);
     int error = atomic_load_explicit(&has_executor, memory_order_relaxed)
-                    ? submit_to_host(task.body_)
-                    : tarn_workers_submit(task.body_);
+                    ? submit_to_host(task.body_, job, fn, arg)
+                    : tarn_workers_submit(task.body_, job, fn, arg);
     if (TARN_LIKELY_(!error))
         return task;
     tarn_job_refuse(task.body_, error);
@@ -126,7 +123,7 @@ void tarn_set_executor(int (*submit)(tarn_job *job, void *ctx), void *ctx)
 
 void tarn_job_run(tarn_job *job)
 {
-    uint64_t id = job->id;
+    tarn_job request = *job;
     tickets_put(job);
-    tarn_job_perform(id);
+    tarn_job_perform(&request, (struct tarn_whereabouts){0});
 }

@@ -8,6 +8,18 @@
 
 #include "task/core.h"
 
+#include <tarn/sync.h>
+
+typedef tarn_result tarn_job_function(void *arg);
+
+// What the workers' queue, or the host, holds for a task of tarn_run(). It may outlive the task.
+struct tarn_job {
+    uint64_t id;
+    void *object; // Only to be prefetched.
+    tarn_job_function *fn;
+    void *arg;
+};
+
 // The task, now the caller's to finish; or NULL if it has been started or cancelled.
 static inline tarn_core *tarn_job_start(uint64_t id)
 {
@@ -23,7 +35,8 @@ static inline tarn_core *tarn_job_start(uint64_t id)
 // Fails the task, unless it has been started or cancelled.
 void tarn_job_refuse(uint64_t id, int error);
 
-// Runs a task of tarn_run() on this thread, with the same exceptions.
-void tarn_job_perform(uint64_t id);
+// Runs a task of tarn_run() on this thread, with the same exceptions. It keeps `trail`: see
+// trail_at in core.h.
+void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail);
 
 #endif

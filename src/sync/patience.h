@@ -5,15 +5,12 @@
 #define TARN_SYNC_PATIENCE_H
 
 #include "base/arith.h"
-
-// Even watches that succeed end in a rest, or a stream could keep its reader from its loop.
-enum { TARN_MOST_WATCHES = 128 };
+#include "base/os.h"
 
 // All zeros is willing.
 struct tarn_patience {
     uint8_t rest;    // The chances to pass up before it watches again.
     uint8_t penalty; // The length of its last rest, if a watch in vain caused that.
-    uint8_t watches; // Since its last rest.
 };
 
 // Whether to take this chance.
@@ -27,13 +24,20 @@ static inline bool tarn_patience_allows(struct tarn_patience *patience)
 
 static inline void tarn_patience_learn(struct tarn_patience *patience, bool answered)
 {
-    if (answered) {
-        uint8_t watches = (uint8_t)((patience->watches + 1) % TARN_MOST_WATCHES);
-        *patience = (struct tarn_patience){.rest = !watches, .watches = watches};
-    } else {
-        uint8_t penalty = (uint8_t)tarn_min(2U * patience->penalty + 1, UINT8_MAX);
-        *patience = (struct tarn_patience){.rest = penalty, .penalty = penalty};
-    }
+    patience->rest = patience->penalty =
+        answered ? 0 : (uint8_t)tarn_min(2U * patience->penalty + 1, UINT8_MAX);
+}
+
+// Waits until `position` has moved from `seen`, or `ns` have passed. Returns the time.
+static inline int64_t tarn_watch(const _Atomic size_t *position, size_t seen, int64_t ns)
+{
+    int64_t now = tarn_os_now();
+    // Reading the clock also spaces the looks. Relaxed: the caller looks again.
+    for (int64_t stop = now + ns;
+         now < stop && atomic_load_explicit(position, memory_order_relaxed) == seen;
+         now = tarn_os_now())
+        tarn_os_relax();
+    return now;
 }
 
 #endif

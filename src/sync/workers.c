@@ -1,76 +1,79 @@
 // One queue feeds all workers, and each takes a batch at a time, so the lock is seldom contended.
-// Whatever a worker has not begun, another may take over. It does so without the first one's
-// consent: at worst both try the same job, and one start fails.
 //
 // One wake-up is in flight at a time. The worker that it reaches passes it on if there is more to
-// do, so a burst costs few system calls, and no job waits while a worker could run it.
+// do, so a burst costs few system calls. One worker may watch the queue for a moment before it
+// sleeps, and counts as that wake-up.
+//
+// Waking a worker costs more than hundreds of short jobs. So one that expects to finish all there
+// is within SOON_NS becomes the lead, and is left to it. In case it is wrong, a sleeper minds it,
+// waking by itself until the lead is overdue or asleep.
 #include "sync/workers.h"
 
 #include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/memory.h"
 #include "base/mutex.h"
-#include "sync/job.h"
-#include "sync/ring.h"
+#include "sync/hand.h"
+#include "sync/patience.h"
 #include "task/wait.h"
 
 enum {
-    BATCH = 128,
-    USUAL_BACKLOG = 1 << 14, // Up to here, how far the workers lag costs no memory.
     MOST_STAND_INS = 256,
-    GATHER_NS = 5000,
+
+    SOON_NS = 20000,
+    NAP_NS = 100000,
+    WATCH_NS = 20000,
+    GATHER_NS = 600,
+    GATHER_LOOKS = 6,
 };
 
-// Under the crew's lock, but for its own progress through the batch.
 struct worker {
-    // batch[next..end) is still to do. It advances `next`, and others lower `end`. Relaxed: a stale
-    // value only means that a job is tried twice.
-    _Alignas(TARN_LINE) _Atomic size_t next;
-    _Atomic size_t end;
-    uint64_t batch[BATCH];
-    size_t last_seen;        // `next`, when a colleague last looked.
+    _Alignas(TARN_LINE) struct tarn_hand hand;
+
+    // Its own.
+    int64_t now;    // When it last read the clock.
+    int64_t job_ns; // What each job of its last batch took, or 0 if that is not known.
+    bool orphaned;  // Its job forked, and this is the child.
+
+    // Under the crew's lock.
     _Atomic uint32_t asleep; // Relaxed: it takes the lock when it wakes.
     struct worker *older, *next_sleeper;
     struct tarn_os_thread thread;
-    bool orphaned; // Its job forked, and this is the child.
 };
 
+// Under its lock.
 static struct crew {
     _Alignas(TARN_LINE) struct tarn_mutex lock;
     bool waking, stopping;
     size_t wanted; // How many may be awake. 0 until they start.
     size_t awake;  // Neither asleep nor blocked.
     struct worker *sleepers;
-    struct tarn_value_ring queue;
-    size_t head, tail;
+    struct tarn_backlog backlog;
+    struct tarn_patience for_any, for_more; // See watch_queue.
+    struct worker *lead;
+    size_t slack; // The queued jobs that the lead can take on, beyond its batch.
+    int64_t due;  // When it should have come back by.
+    bool minded;  // A sleeper will notice if it has not.
     size_t hired, blocked;
     struct worker *newest, *watched;
 } crew;
 
-static tarn_value usual_backlog[USUAL_BACKLOG];
+// Relaxed: it only saves a call. Not on the line that the workers write.
+static atomic_bool crew_registered;
+
 static TARN_PER_THREAD_ struct worker *this_worker_;
 #define this_worker TARN_MY_(this_worker_)
 
 static size_t queued(void)
 {
-    return crew.tail - crew.head;
-}
-
-static size_t position(_Atomic size_t *index)
-{
-    return atomic_load_explicit(index, memory_order_relaxed);
-}
-
-static bool has_jobs_left(struct worker *worker)
-{
-    return position(&worker->next) < position(&worker->end);
+    return tarn_backlog_count(&crew.backlog);
 }
 
 // Lock held, from here to rouse.
 static struct worker *colleague_with_jobs(const struct worker *self)
 {
     struct worker *worker = crew.newest;
-    while (worker && (worker == self || !has_jobs_left(worker)))
+    while (worker && (worker == self || !tarn_hand_has_jobs(&worker->hand)))
         worker = worker->older;
     return worker;
 }
@@ -83,30 +86,14 @@ static struct worker *stalled_colleague(void)
     if (!worker)
         return NULL;
     crew.watched = worker->older;
-    size_t before = worker->last_seen;
-    worker->last_seen = position(&worker->next);
-    return worker->last_seen == before && has_jobs_left(worker) ? worker : NULL;
+    return tarn_hand_stalled(&worker->hand) ? worker : NULL;
 }
 
-// Fills a batch that is used up, and returns its size.
+// Returns its size.
 static size_t take_batch(struct worker *self)
 {
-    size_t n = 0;
     struct worker *victim = queued() ? stalled_colleague() : colleague_with_jobs(self);
-    if (victim) {
-        size_t next = position(&victim->next);
-        size_t end = position(&victim->end);
-        for (size_t i = next; i < end; i++)
-            self->batch[n++] = victim->batch[i];
-        atomic_store_explicit(&victim->end, tarn_min(next, end), memory_order_relaxed);
-    }
-    while (n < BATCH && queued())
-        self->batch[n++] = (uint64_t)tarn_ring_at(&crew.queue, crew.head++)->i;
-    tarn_ring_fit(&crew.queue, crew.head, crew.tail);
-    atomic_store_explicit(&self->next, 0, memory_order_relaxed);
-    atomic_store_explicit(&self->end, n, memory_order_relaxed);
-    self->last_seen = SIZE_MAX;
-    return n;
+    return tarn_hand_fill(&self->hand, victim ? &victim->hand : NULL, &crew.backlog);
 }
 
 static bool work_waits(const struct worker *self)
@@ -138,18 +125,103 @@ static inline void rouse(bool needed)
         tarn_os_wake(&worker->asleep, 1);
 }
 
-// The lock is held before and after.
+static bool lead_copes(void)
+{
+    return crew.lead && queued() <= crew.slack;
+}
+
+// For when there are jobs that no worker has begun.
+static bool help_wanted(void)
+{
+    return may_wake() && !(crew.minded && lead_copes());
+}
+
+// For a worker that has just taken `n` jobs.
+static void offer_to_lead(struct worker *self, size_t n)
+{
+    size_t most = TARN_OS_NAPS_BRIEFLY && self->job_ns ? (size_t)(SOON_NS / self->job_ns) : 0;
+    crew.lead = n < most ? self : NULL;
+    crew.slack = tarn_excess(most, n);
+    if (crew.lead)
+        crew.due = self->now + 2 * (int64_t)SOON_NS;
+}
+
+static void step_down(const struct worker *self)
+{
+    if (crew.lead == self)
+        crew.lead = NULL;
+}
+
+static bool is_asleep(struct worker *worker)
+{
+    return atomic_load_explicit(&worker->asleep, memory_order_relaxed);
+}
+
+// The lock is held before and after, from here to await_batch.
+static void mind_the_lead(struct worker *self)
+{
+    crew.minded = true;
+    while (self->now <= crew.due && is_asleep(self)) {
+        tarn_mutex_unlock(&crew.lock);
+        tarn_os_wait(&self->asleep, 1, NAP_NS);
+        self->now = tarn_os_now();
+        tarn_mutex_lock(&crew.lock);
+    }
+    crew.minded = false;
+}
+
 static void sleep_until_picked(struct worker *self)
 {
+    int64_t since = self->now;
     self->next_sleeper = crew.sleepers;
     crew.sleepers = self;
     crew.awake--;
     atomic_store_explicit(&self->asleep, 1, memory_order_relaxed);
-    tarn_mutex_unlock(&crew.lock);
-    while (atomic_load_explicit(&self->asleep, memory_order_relaxed))
+    step_down(self);
+    if (!crew.minded)
+        mind_the_lead(self);
+    rouse(help_wanted() && work_waits(NULL));
+    while (is_asleep(self))
         tarn_os_wait(&self->asleep, 1, TARN_FOREVER);
+    self->now = tarn_os_now();
+    // A new burst may be of quite other jobs.
+    if (self->now - since > NAP_NS)
+        self->job_ns = 0;
     tarn_mutex_lock(&crew.lock);
     crew.waking = false;
+}
+
+// Waits while a burst goes on, for up to a batch of it. Returns the time.
+static int64_t gather(size_t seen)
+{
+    for (int look = 0; look < GATHER_LOOKS && seen < TARN_BATCH; look++) {
+        size_t before = seen;
+        tarn_pause(GATHER_NS);
+        seen = queued();
+        if (seen <= before)
+            break;
+    }
+    return tarn_os_now();
+}
+
+// With no job queued, this saves a sleep and its wake-up. With a few, it keeps the worker from
+// treading on the submitter's heels, where each takes the lines that the other is about to use.
+static void watch_queue(struct worker *self, struct tarn_patience *patience)
+{
+    if (crew.waking || !tarn_patience_allows(patience))
+        return;
+    size_t seen = queued();
+    crew.waking = true;
+    tarn_mutex_unlock(&crew.lock);
+    self->now = seen ? gather(seen) : tarn_watch(&crew.backlog.count, 0, WATCH_NS);
+    tarn_mutex_lock(&crew.lock);
+    crew.waking = false;
+    tarn_patience_learn(patience, queued() > seen);
+}
+
+static bool is_surplus(const struct worker *self)
+{
+    return crew.awake > crew.wanted || (crew.lead != self && lead_copes() && self->now <= crew.due);
 }
 
 // Returns its size, or 0 once it is time to stop.
@@ -157,22 +229,22 @@ static size_t await_batch(struct worker *self)
 {
     size_t n = 0;
     tarn_mutex_lock(&crew.lock);
+    tarn_hand_empty(&self->hand, &crew.backlog);
     while (!crew.stopping && !n) {
-        bool surplus = crew.awake > crew.wanted;
-        n = surplus ? 0 : take_batch(self);
-        if (!n && (surplus || !work_waits(self)))
+        if (!is_surplus(self) && !work_waits(self))
+            watch_queue(self, &crew.for_any);
+        if (!is_surplus(self) && queued() && queued() < TARN_BATCH / 2)
+            watch_queue(self, &crew.for_more);
+        if (crew.stopping)
+            break;
+        if (is_surplus(self) || !work_waits(self))
             sleep_until_picked(self);
+        else
+            n = take_batch(self);
     }
-    rouse(may_wake() && (n > 1 || work_waits(self)));
+    offer_to_lead(self, n);
+    rouse(help_wanted() && (n > 1 || work_waits(self)));
     return n;
-}
-
-static void run_batch(struct worker *self)
-{
-    for (size_t i = 0; i < position(&self->end); i++) {
-        atomic_store_explicit(&self->next, i + 1, memory_order_relaxed);
-        tarn_job_perform(self->batch[i]);
-    }
 }
 
 static void note_blocking(bool blocked);
@@ -182,12 +254,12 @@ static void run_worker(void *arg)
     struct worker *self = arg;
     this_worker = self;
     tarn_on_blocking = note_blocking;
-    for (size_t n; !self->orphaned && (n = await_batch(self));) {
-        run_batch(self);
-        // It has caught up with a burst. Going straight back would fight the submitter for the
-        // lock, a few jobs at a time.
-        if (n > 1 && n < BATCH)
-            tarn_pause(GATHER_NS);
+    self->now = tarn_os_now();
+    while (!self->orphaned && await_batch(self)) {
+        int64_t start = self->now;
+        size_t ran = tarn_hand_run(&self->hand);
+        self->now = tarn_os_now();
+        self->job_ns = ran ? (self->now - start) / (int64_t)ran + 1 : 0;
     }
     tarn_on_blocking = NULL;
 }
@@ -215,6 +287,7 @@ static void note_blocking(bool blocked)
 {
     tarn_mutex_lock(&crew.lock);
     if (blocked) {
+        step_down(this_worker);
         crew.blocked++;
         crew.awake--;
         if (!crew.stopping && crew.hired - crew.blocked < crew.wanted &&
@@ -235,6 +308,7 @@ static void disband(void)
             TARN_DELETE(struct worker, worker);
     }
     crew = (struct crew){0};
+    atomic_store_explicit(&crew_registered, false, memory_order_relaxed);
 }
 
 // The queue may be in any state, so it is left behind.
@@ -242,7 +316,7 @@ static void workers_after_fork(void)
 {
     if (this_worker) {
         this_worker->orphaned = true;
-        atomic_store_explicit(&this_worker->end, 0, memory_order_relaxed);
+        tarn_hand_stop(&this_worker->hand);
         tarn_on_blocking = NULL;
     }
     disband();
@@ -259,8 +333,9 @@ static size_t shut_down_workers(void)
     while (work_waits(NULL)) {
         take_batch(&self);
         tarn_mutex_unlock(&crew.lock);
-        run_batch(&self);
+        tarn_hand_run(&self.hand);
         tarn_mutex_lock(&crew.lock);
+        tarn_hand_empty(&self.hand, &crew.backlog);
     }
     tarn_mutex_unlock(&crew.lock);
     for (struct worker *worker = crew.newest; worker; worker = worker->older)
@@ -275,30 +350,31 @@ TARN_COLD static bool start_workers(void)
     size_t wanted = tarn_settings_get().workers;
     if (!wanted)
         wanted = tarn_os_processors();
-    crew.queue = tarn_ring_in(usual_backlog, USUAL_BACKLOG);
     while (crew.hired < wanted && hire())
         ;
     crew.wanted = crew.hired;
     return crew.wanted;
 }
 
-int tarn_workers_submit(uint64_t id)
+int tarn_workers_submit(uint64_t id, void *object, tarn_job_function *fn, void *arg)
 {
     static const struct tarn_layer layer = {
         .id = TARN_LAYER_WORKERS,
         .fork_child = workers_after_fork,
         .shutdown = shut_down_workers,
     };
-    tarn_layer_start(&layer);
+    if (TARN_UNLIKELY_(!atomic_load_explicit(&crew_registered, memory_order_relaxed))) {
+        tarn_layer_start(&layer);
+        atomic_store_explicit(&crew_registered, true, memory_order_relaxed);
+    }
     tarn_mutex_lock(&crew.lock);
+    bool open = TARN_LIKELY_(!crew.stopping && (crew.wanted || start_workers()));
+    tarn_job *job = open ? tarn_backlog_add(&crew.backlog) : NULL;
     int error = 0;
-    if (TARN_UNLIKELY_(crew.stopping))
-        error = TARN_CLOSED;
-    else if (TARN_LIKELY_((crew.wanted || start_workers()) &&
-                          tarn_ring_reserve(&crew.queue, crew.head, crew.tail, 1)))
-        tarn_ring_at(&crew.queue, crew.tail++)->i = (int64_t)id;
+    if (TARN_LIKELY_(job))
+        *job = (tarn_job){id, object, fn, arg};
     else
-        error = TARN_NO_MEMORY;
-    rouse(may_wake());
+        error = crew.stopping ? TARN_CLOSED : TARN_NO_MEMORY;
+    rouse(help_wanted());
     return error;
 }

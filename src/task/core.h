@@ -73,7 +73,25 @@ struct tarn_impl_ops {
     // Likewise, the offset of a pointer to the group or shared task that stands between this and
     // the tasks that it awaits, or, for a waiter, those that await it.
     size_t owner_at;
+    // The offset of the tarn_whereabouts of a task that was finished a little earlier by the same
+    // thread, if it keeps one. That is likely to be further along the same inbox.
+    size_t trail_at;
 };
+
+// Where a task lives, for fetching it ahead of its use. It may be gone, or anything.
+struct tarn_whereabouts {
+    void *core;
+    struct tarn_slot *slot;
+};
+
+// Fetches both to be written, with the words that follow the core.
+static inline void tarn_prefetch_task(struct tarn_whereabouts task)
+{
+    TARN_PREFETCH_(task.core);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): no arithmetic on a pointer that may be bad.
+    TARN_PREFETCH_((void *)((uintptr_t)task.core + sizeof(tarn_core)));
+    TARN_PREFETCH_(task.slot);
+}
 
 // Writes a field that a snapshot may be reading, as survey.c lists them. Relaxed: it is only shown.
 #define TARN_SHOW(field, value) TARN_STORE_RELAXED_(&(field), value)

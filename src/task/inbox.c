@@ -56,18 +56,19 @@ void tarn_loop_wake_after_fork(tarn_loop *loop)
 // one loses this much once.
 enum { LINGER_NS = 10000, BRIEF_SLEEP_NS = 5 * LINGER_NS, MOST_LOOKS = 1000 };
 
-static bool linger(tarn_loop *loop, int64_t until)
+bool tarn_inbox_linger(tarn_loop *loop, int64_t ns)
 {
-    for (int look = 0; look < MOST_LOOKS && inbox_empty(loop) && tarn_os_now() < until; look++)
-        ;
+    if (loop->lingers) {
+        int64_t until = tarn_os_now() + tarn_sooner(ns, LINGER_NS);
+        for (int look = 0; look < MOST_LOOKS && inbox_empty(loop) && tarn_os_now() < until; look++)
+            tarn_os_relax();
+    }
     return !inbox_empty(loop);
 }
 
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns)
 {
     int64_t start = tarn_os_now();
-    if (loop->lingers && linger(loop, start + tarn_sooner(ns, LINGER_NS)))
-        return;
     atomic_store_explicit(&loop->asleep, 1, memory_order_seq_cst);
     if (inbox_empty(loop))
         tarn_os_wait(&loop->asleep, 1, ns);
@@ -93,6 +94,15 @@ void tarn_loop_post(tarn_loop *loop, uintptr_t message)
     }
 }
 
+// Else the links could be fetched only one by one, each from another processor.
+static inline void follow_trail(const tarn_core *core)
+{
+    size_t offset = core->kind->ops->trail_at;
+    if (offset)
+        tarn_prefetch_task(
+            *(const struct tarn_whereabouts *)(const void *)((const char *)core + offset));
+}
+
 // The messages so far, oldest first.
 static uintptr_t take_messages(tarn_loop *loop)
 {
@@ -100,6 +110,7 @@ static uintptr_t take_messages(tarn_loop *loop)
         inbox_empty(loop) ? 0 : atomic_exchange_explicit(&loop->inbox, 0, memory_order_acquire);
     uintptr_t oldest = 0;
     while (newest) {
+        follow_trail(tarn_message_core(newest));
         uintptr_t older = *tarn_message_link(newest);
         *tarn_message_link(newest) = oldest;
         oldest = newest;

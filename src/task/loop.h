@@ -138,6 +138,8 @@ void tarn_loop_post(tarn_loop *loop, uintptr_t message);
 void tarn_inbox_run(tarn_loop *loop);
 // Winds up all that is in the inbox of a closed loop, and gives the loop up.
 void tarn_inbox_close(tarn_loop *loop);
+// Watches for a message, for at most `ns` and only in a conversation. Whether there is one.
+bool tarn_inbox_linger(tarn_loop *loop, int64_t ns);
 // Sleeps until a message comes, for at most `ns`.
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns);
 void tarn_loop_set_wake(tarn_loop *loop, void (*fn)(void *ctx), void *ctx);

@@ -7,6 +7,8 @@
 
 TARN_PER_THREAD_ void (*tarn_on_blocking_)(bool blocked);
 
+enum { MOST_TURNS_UNTESTED = 64 };
+
 // Only the waiting thread touches it, so no other can still be doing so when its stack dies.
 struct awaited {
     bool done;
@@ -24,11 +26,14 @@ static tarn_result wait_for(tarn_loop *loop, tarn_task task)
     int error = tarn_then(task, end_wait, &awaited);
     if (error)
         return tarn_fail(error);
-    while (!awaited.done) {
+    for (unsigned turns = 1; !awaited.done; turns++) {
         int64_t due = tarn_turn(loop, false);
         if (awaited.done)
             break;
-        // Each time round: the task may come to need a tick at any of its awaits.
+        // The test below holds each task that it meets, which gets in the way of their producers.
+        if (tarn_inbox_linger(loop, due) && turns % MOST_TURNS_UNTESTED)
+            continue;
+        // Before each sleep: the task may come to need a tick at any of its awaits.
         if (tarn_needs_tick(task, 0) &&
             tarn_resubscribe(task.body_, tarn_impl_thread.waiter, TARN_NO_WAITER)) {
             loop->waiters--;

@@ -103,6 +103,25 @@ TASK_TEST(no_job_waits_behind_a_long_one_while_a_worker_is_idle)
     }
 }
 
+// After many short jobs, one worker expects to manage alone.
+TASK_TEST(nor_when_short_jobs_have_led_it_to_expect_more_of_them)
+{
+    enum { SHORT_JOBS = 50 };
+    counter runs = 0;
+    use_workers(WORKERS);
+    for (int round = 0; round < 200; round++) {
+        tarn_task tasks[SHORT_JOBS];
+        for (int burst = 0; burst < 20; burst++) {
+            for (size_t i = 0; i < SHORT_JOBS; i++)
+                tasks[i] = tarn_run(counting_job, &runs);
+            CHECK_WAIT(tarn_when_all(tasks, SHORT_JOBS, NULL), 0);
+        }
+        meeting self = {0};
+        call_meeting(&self);
+        CHECK_WAIT(tarn_when_all(self.tasks, WORKERS, NULL), 0);
+    }
+}
+
 static tarn_result keep_the_queue_full(void *stop)
 {
     if (!counter_read(stop))

@@ -58,7 +58,11 @@
 
 #define TARN_COLD __attribute__((cold, noinline))
 #define TARN_NOINLINE_ __attribute__((noinline))
+#ifdef __x86_64__ // There the builtin fetches only to read, unless it is told which processor.
+#define TARN_PREFETCH_(address) __asm__("{prefetchw (%0)|prefetchw [%0]}" : : "r"(address))
+#else
 #define TARN_PREFETCH_(address) __builtin_prefetch(address, 1)
+#endif
 // Hides where a value came from, so that the compiler keeps it instead of working it out again.
 #define TARN_OPAQUE_(value) __asm__("" : "+r"(value))
 #define TARN_NODISCARD __attribute__((warn_unused_result))
