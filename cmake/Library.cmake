@@ -26,6 +26,8 @@ function(tarn_library_flags name)
         C_VISIBILITY_PRESET hidden
         POSITION_INDEPENDENT_CODE ON)
     tarn_use_tls_descriptors(${name})
+    # gcc would move the halves of a handle through a vector register, which stalls.
+    target_compile_options(${name} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
 
 # tarn_add_library(<name> STATIC|SHARED) adds a build of the library.

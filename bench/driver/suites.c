@@ -136,6 +136,8 @@ static const suite task = {
          .parameters = {{"count", 100000}, {"workers", 2}}, .against = GO},
         {"timer", "timer", "arm and cancel a timer among `count`", 2,
          .parameters = {{"count", 1000000}}, .against = UV},
+        {"replace", "replace", "cancel any one of `count` timers, and arm another", 2,
+         .parameters = {{"count", 1000000}}, .against = UV},
         {"parked", "parked", "the memory of one of `count` parked tasks, with its promise",
          .parameters = {{"count", 1000000}}, .at_most = 160, .unit = "bytes"},
     },

@@ -54,7 +54,7 @@ static void fired(uv_timer_t *handle)
     bench_fail("timer %p fired", (void *)handle);
 }
 
-BENCH_INLINE void timer_loop(void *state, size_t rounds)
+BENCH_INLINE void replace_loop(void *state, size_t rounds)
 {
     (void)state;
     for (; rounds > 0; rounds--) {
@@ -63,21 +63,42 @@ BENCH_INLINE void timer_loop(void *state, size_t rounds)
         uv_timer_start(handle, fired, draw_delay_ms(), 0);
     }
 }
+BENCH_PLACE(replace_loop);
+
+BENCH_INLINE void timer_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        uv_timer_start(&timers[count], fired, draw_delay_ms(), 0);
+        uv_timer_stop(&timers[count]);
+    }
+}
 BENCH_PLACE(timer_loop);
+
+static void among_timers(bench_loop *const *loops)
+{
+    count = bench_parameter("count", MOST_TIMERS);
+    timers = bench_allocate(count + 1, sizeof *timers);
+    for (size_t i = 0; i <= count; i++)
+        uv_timer_init(uv_default_loop(), &timers[i]);
+    for (size_t i = 0; i < count; i++)
+        uv_timer_start(&timers[i], fired, draw_delay_ms(), 0);
+    bench_time(loops, 1);
+}
 
 static void timer(void)
 {
-    count = bench_parameter("count", MOST_TIMERS);
-    timers = bench_allocate(count, sizeof *timers);
-    for (size_t i = 0; i < count; i++) {
-        uv_timer_init(uv_default_loop(), &timers[i]);
-        uv_timer_start(&timers[i], fired, draw_delay_ms(), 0);
-    }
-    bench_time(timer_loop_placed, 1);
+    among_timers(timer_loop_placed);
+}
+
+static void replace(void)
+{
+    among_timers(replace_loop_placed);
 }
 
 int bench_main(int argc, char **argv)
 {
-    static const bench_workload workloads[] = {{"jobs", jobs}, {"timer", timer}};
+    static const bench_workload workloads[] = {
+        {"jobs", jobs}, {"timer", timer}, {"replace", replace}};
     return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
 }

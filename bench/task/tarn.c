@@ -255,24 +255,52 @@ static void jobs(void)
     bench_time(jobs_loop_placed, count);
 }
 
-BENCH_INLINE void timer_loop(void *state, size_t rounds)
+BENCH_INLINE tarn_task arm_timer(void)
+{
+    return tarn_delay((int64_t)draw_delay_ms() * TARN_MS(1));
+}
+
+BENCH_INLINE void cancel_timer(tarn_task timer)
+{
+    tarn_cancel(timer);
+    bench_expect(tarn_take(timer).error == TARN_CANCELLED, 1);
+}
+
+BENCH_INLINE void replace_loop(void *state, size_t rounds)
 {
     (void)state;
     for (; rounds > 0; rounds--) {
         tarn_task *timer = &tasks[draw_timer(count)];
-        tarn_cancel(*timer);
-        bench_expect(tarn_take(*timer).error == TARN_CANCELLED, 1);
-        *timer = tarn_delay((int64_t)draw_delay_ms() * TARN_MS(1));
+        cancel_timer(*timer);
+        *timer = arm_timer();
     }
+}
+BENCH_PLACE(replace_loop);
+
+BENCH_INLINE void timer_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--)
+        cancel_timer(arm_timer());
 }
 BENCH_PLACE(timer_loop);
 
-static void timer(void)
+static void among_timers(bench_loop *const *loops)
 {
     read_count();
     for (size_t i = 0; i < count; i++)
-        tasks[i] = tarn_delay((int64_t)draw_delay_ms() * TARN_MS(1));
-    bench_time(timer_loop_placed, 1);
+        tasks[i] = arm_timer();
+    bench_time(loops, 1);
+}
+
+static void timer(void)
+{
+    among_timers(timer_loop_placed);
+}
+
+static void replace(void)
+{
+    among_timers(replace_loop_placed);
 }
 
 static void parked(void)
@@ -289,9 +317,9 @@ static void parked(void)
 int bench_main(int argc, char **argv)
 {
     static const bench_workload workloads[] = {
-        {"promise", promise}, {"call", call},     {"await", await}, {"all", all},
-        {"any", any},         {"tick", tick},     {"tree", tree},   {"jobs", jobs},
-        {"timer", timer},     {"parked", parked},
+        {"promise", promise}, {"call", call},       {"await", await},   {"all", all},
+        {"any", any},         {"tick", tick},       {"tree", tree},     {"jobs", jobs},
+        {"timer", timer},     {"replace", replace}, {"parked", parked},
     };
     return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
 }

@@ -12,7 +12,6 @@
 #ifndef TARN_LOOP_H
 #define TARN_LOOP_H
 
-#include <tarn/detail/core.h>
 #include <tarn/task.h>
 
 TARN_EXTERN_C_BEGIN
@@ -64,7 +63,7 @@ TARN_NODISCARD TARN_INLINE tarn_task tarn_next_frame(void)
 {
     if (TARN_UNLIKELY_(!tarn_impl_thread.loop))
         tarn_impl_start_ticking();
-    tarn_task tick = {tarn_impl_thread.next_tick.head_, tarn_impl_thread.next_tick.body_};
+    tarn_task tick = {tarn_impl_thread.next_tick_head, tarn_impl_thread.next_tick_body};
     return tick;
 }
 

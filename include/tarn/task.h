@@ -19,6 +19,7 @@
 #define TARN_TASK_H
 
 #include <tarn/config.h>
+#include <tarn/detail/promise.h>
 #include <tarn/result.h>
 
 TARN_EXTERN_C_BEGIN
@@ -48,7 +49,16 @@ TARN_INLINE tarn_result tarn_impl_result_of(tarn_task task)
     return result;
 }
 
+// The slot of a pooled task, or NULL.
+TARN_INLINE struct tarn_slot *tarn_task_slot(tarn_task task)
+{
+    return TARN_LIKELY_(task.head_ == TARN_UNFINISHED_) ? tarn_slot_find(task.body_) : TARN_NULL_;
+}
+
 TARN_API TARN_COLD tarn_task tarn_impl_ready_checked(tarn_result result);
+// These take a handle by halves, or else gcc keeps it in a vector register, which stalls.
+TARN_API tarn_result tarn_impl_take(uint64_t head, uint64_t body);
+TARN_API int tarn_impl_then(uint64_t head, uint64_t body, tarn_impl_continuation *fn, void *ctx);
 /// @endcond
 
 /// A task that has finished with `result`. Checked mode pools it, to catch a second consumer.
@@ -60,7 +70,15 @@ TARN_NODISCARD TARN_INLINE tarn_task tarn_ready(tarn_result result)
 }
 
 /// Consumes a finished task. If it is unfinished, returns TARN_PENDING and does not consume it.
-TARN_API tarn_result tarn_take(tarn_task task);
+TARN_INLINE tarn_result tarn_take(tarn_task task)
+{
+    struct tarn_slot *slot = tarn_task_slot(task);
+    tarn_result result;
+    if (TARN_LIKELY_(slot && tarn_impl_take_plainly(slot, task.body_, &result)))
+        return result;
+    return task.head_ & TARN_UNFINISHED_ ? tarn_impl_take(task.head_, task.body_)
+                                         : tarn_impl_result_of(task);
+}
 
 /// Polls this thread's loop until the task has finished, asleep in between, and consumes it. It
 /// never ticks. Where it would hang, it returns TARN_INVALID and does not consume: inside a task
@@ -71,7 +89,16 @@ TARN_API tarn_result tarn_wait(tarn_task task);
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits
 /// first, `fn` never runs and the task is forgotten. Returns 0; or TARN_STALE, TARN_BUSY,
 /// TARN_INVALID, TARN_CLOSED or TARN_NO_MEMORY, and then nothing is consumed and `fn` never runs.
-TARN_API int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx);
+TARN_INLINE int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
+{
+    struct tarn_slot *slot = tarn_task_slot(task);
+    uint32_t waiter = tarn_impl_thread.waiter;
+    if (TARN_UNLIKELY_(!slot || !fn || !waiter ||
+                       !tarn_subscribe_plainly(slot, task.body_, waiter)))
+        return tarn_impl_then(task.head_, task.body_, fn, ctx);
+    tarn_impl_expect(slot->core, fn, ctx, false);
+    return 0;
+}
 
 /// tarn_then(), but `fn` runs on whichever thread finishes the task, or on this one if it has
 /// finished already. It needs no loop.
@@ -135,20 +162,28 @@ typedef enum tarn_cancel_mode {
 
 /// Makes a promise, whose task must be consumed. If that fails, the task has failed with
 /// TARN_NO_MEMORY or TARN_INVALID, and completing the promise returns false.
-TARN_API TARN_NODISCARD tarn_promise tarn_promise_create(tarn_cancel_mode mode);
+TARN_NODISCARD TARN_INLINE tarn_promise tarn_promise_create(tarn_cancel_mode mode)
+{
+    bool known = mode == TARN_CANCEL_AT_ONCE || mode == TARN_CANCEL_BY_PRODUCER;
+    tarn_promise promise = {known ? tarn_impl_promise_create((uint8_t)mode)
+                                  : (uint32_t)TARN_INVALID};
+    return promise;
+}
 
 /// The promise's task. A pure conversion, which may be made any number of times.
 TARN_NODISCARD TARN_INLINE tarn_task tarn_promise_task(tarn_promise promise)
 {
-    // Generation 0 is never live: such a handle holds the error that creating it met.
-    bool failed = promise.id_ - 1 < UINT32_MAX;
-    tarn_task task = {failed ? promise.id_ : TARN_UNFINISHED_, failed ? 0 : promise.id_};
-    return task;
+    tarn_task task = {TARN_UNFINISHED_, promise.id_};
+    tarn_task failed = {promise.id_, 0};
+    return TARN_LIKELY_(promise.id_ > UINT32_MAX) || !promise.id_ ? task : failed;
 }
 
 /// Finishes the task. A waiter on this thread may run inside the call. If the task has ended
 /// already, it drops what `result` owns and returns false; it never reaches a later task.
-TARN_API bool tarn_promise_complete(tarn_promise promise, tarn_result result);
+TARN_INLINE bool tarn_promise_complete(tarn_promise promise, tarn_result result)
+{
+    return tarn_impl_promise_complete(promise.id_, result);
+}
 
 /// tarn_promise_complete(), but a waiter on this thread runs at its next poll or tick too.
 /// A tarn_then_inline() callback belongs to no thread, and may still run inside the call.

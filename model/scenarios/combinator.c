@@ -84,8 +84,8 @@ static void check_results(void)
 
 static void check_all(void)
 {
-    SOMETIMES(model_ran_on(0, "finish_combinator"));
-    SOMETIMES(model_ran_on(1, "finish_combinator") && model_ran_on(0, "receive"));
+    SOMETIMES(model_ran_on(0, "finish_all"));
+    SOMETIMES(model_ran_on(1, "finish_all") && model_ran_on(0, "receive"));
     SOMETIMES(!model_ran("launch"));
     check_results();
 }
@@ -103,7 +103,7 @@ static void setup_cancel(void)
 static void check_cancel(void)
 {
     SOMETIMES(won[0] != won[1]);
-    SOMETIMES(model_ran("cancel_combinator") && model_ran_on(0, "tarn_core_recycle"));
+    SOMETIMES(model_ran("cancel_combinator") && model_ran_on(0, "tarn_impl_recycle"));
     check_results();
 }
 
@@ -132,7 +132,7 @@ static void setup_many(void)
 
 static void check_many(void)
 {
-    SOMETIMES(won[0] && won[1] && model_ran_on(0, "finish_combinator"));
+    SOMETIMES(won[0] && won[1] && model_ran_on(0, "finish_all"));
     SOMETIMES(model_ran("pin_inputs") && !model_ran_on(0, "count_down"));
     check_cancel();
 }
@@ -154,8 +154,8 @@ static void when_any(void)
 static void check_first(void)
 {
     SOMETIMES(returned.winner == 1 && won[0]);
-    SOMETIMES(model_ran("notify_combinator") && model_ran_on(0, "settle"));
-    SOMETIMES(model_ran_on(1, "settle") && model_ran_on(2, "finish_combinator"));
+    SOMETIMES(model_ran("notify_combinator") && model_ran_on(0, "tarn_combinator_settle"));
+    SOMETIMES(model_ran_on(1, "tarn_combinator_settle") && model_ran_on(2, "finish_first"));
     check_ended();
     ALWAYS(unwrap(outcome) == (int)returned.winner);
 }
@@ -168,7 +168,7 @@ static void check_race(void)
 
 static void check_any(void)
 {
-    SOMETIMES(model_ran_on(2, "tarn_core_forget"));
+    SOMETIMES(model_ran_on(2, "tell_nobody"));
     ALWAYS(won[0] && won[1]);
     check_first();
 }
@@ -201,7 +201,7 @@ static void check_timeout(void)
 {
     SOMETIMES(outcome.error == TARN_TIMED_OUT);
     SOMETIMES(outcome.error == TARN_CANCELLED);
-    SOMETIMES(won[0] && model_ran_on(0, "settle"));
+    SOMETIMES(won[0] && model_ran_on(0, "tarn_combinator_settle"));
     SOMETIMES(won[0] && model_ran_on(1, "tarn_timer_discard"));
     check_ended();
     ALWAYS(won[0] ? unwrap(outcome) == 0

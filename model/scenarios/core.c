@@ -74,7 +74,7 @@ static void wait_and_reuse(void)
 static void check_stale(void)
 {
     SOMETIMES((uint32_t)successor.id_ == (uint32_t)promise.id_ && model_lost_swaps());
-    SOMETIMES(model_ran_on(2, "tarn_let_go") && model_ran_on(2, "tarn_core_recycle"));
+    SOMETIMES(model_ran_on(2, "tarn_let_go") && model_ran_on(2, "tarn_impl_recycle"));
     ALWAYS(tarn_take(task).error == TARN_STALE);
     ALWAYS(tarn_promise_complete(successor, parcel(9)));
     ALWAYS(unwrap(tarn_take(tarn_promise_task(successor))) == 9);

@@ -19,6 +19,15 @@ static inline bool tarn_list_empty(const struct tarn_list *list)
     return list->next == list;
 }
 
+// Puts `node` last in a list; or, given one of its nodes, just before that.
+static inline void tarn_list_append(struct tarn_list *list, struct tarn_list *node)
+{
+    node->next = list;
+    node->prev = list->prev;
+    list->prev->next = node;
+    list->prev = node;
+}
+
 // Harmless on a node that is in no list.
 static inline void tarn_list_remove(struct tarn_list *node)
 {

@@ -3,39 +3,56 @@
 #include "task/loop.h"
 #include "task/ready.h"
 
-void tarn_cancel_held(tarn_core *core)
+// Inside tarn_impl_enter.
+TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread, struct tarn_slot *slot,
+                                   tarn_core *core)
 {
-    void (*cancel)(tarn_core *) = core->kind->ops->cancel;
-    if (cancel && tarn_state_pending(tarn_slot_state(tarn_slot_at(core->id)), core->id)) {
-        tarn_impl_thread.nesting++;
-        cancel(core);
-        tarn_impl_thread.nesting--;
+    const struct tarn_impl_ops *ops = core->kind->ops;
+    bool pending = (tarn_slot_state(slot) & TARN_STAGE) == TARN_STAGE_PENDING;
+    if (pending && ops->withdraw && ops->withdraw(core)) {
+        tarn_finish_and_let_go(core, tarn_fail(TARN_CANCELLED), TARN_HELD);
+        return;
+    }
+    if (pending && ops->cancel) {
+        thread->nesting++;
+        ops->cancel(core);
+        thread->nesting--;
     }
     tarn_let_go(core, TARN_HELD);
 }
 
-// False if the cancel is for this thread to carry out.
-static bool send_home(const tarn_core *core, uintptr_t message)
+void tarn_cancel_held(tarn_core *core)
 {
-    if (!core->home || core->home == tarn_impl_thread.waiter)
-        return false;
+    carry_out(tarn_thread(), tarn_slot_at(core->id), core);
+}
+
+// For a task whose home is another loop. False if the cancel is for this thread after all.
+TARN_NOINLINE_ static bool send_home(const tarn_core *core, uintptr_t message)
+{
     if (core->kind->ops->home_id)
         return tarn_loop_post_to(core->kind->ops->home_id(core), message);
     return tarn_loop_post_home(core, message);
 }
 
 // Gets the cancel of a held task to where it can be carried out.
-static void route_cancel(tarn_core *core)
+TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_slot *slot)
 {
+    struct tarn_impl_thread_state *thread = tarn_thread();
+    tarn_core *core = slot->core;
     uintptr_t message = (uintptr_t)core | TARN_CANCEL_MESSAGE;
-    tarn_impl_enter();
-    if (!send_home(core, message)) {
-        if (tarn_impl_thread.nesting < TARN_MOST_NESTING)
-            tarn_cancel_held(core);
+    thread->depth++;
+    if (core->home == thread->waiter || !core->home || !send_home(core, message)) {
+        if (TARN_LIKELY_(thread->nesting < TARN_MOST_NESTING))
+            carry_out(thread, slot, core);
         else
             tarn_ready_push(message);
     }
-    tarn_impl_leave();
+    tarn_leave(thread);
+}
+
+TARN_NOINLINE_ static void route_due_cancel(struct tarn_slot *slot)
+{
+    route_cancel(slot);
 }
 
 bool tarn_cancel(tarn_task task)
@@ -55,7 +72,7 @@ bool tarn_cancel(tarn_task task)
     } while (!tarn_state_swap(slot, &state,
                               state | TARN_CANCEL_ASKED | (in_use ? TARN_CANCEL_DUE : TARN_HELD)));
     if (!in_use)
-        route_cancel(slot->core);
+        route_cancel(slot);
     return true;
 }
 
@@ -85,7 +102,7 @@ void tarn_let_go(tarn_core *core, uint64_t flag)
     } while (!tarn_state_swap(slot, &state, cancel ? next ^ (TARN_CANCEL_DUE | TARN_HELD) : next));
 
     if (cancel) {
-        route_cancel(core);
+        route_due_cancel(slot);
     } else if (!tarn_state_names(state, id)) {
         // It was collected meanwhile.
         core->id += TARN_GENERATION_ONE;

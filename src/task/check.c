@@ -24,8 +24,7 @@ tarn_task tarn_impl_ready_checked(tarn_result result)
     core->result = result;
     uint64_t id = core->id |= TARN_WAS_INLINE;
     // A plain store: nobody else writes an idle slot.
-    atomic_store_explicit(&tarn_slot_at(id)->state, (id & TARN_GENERATION) | tarn_stage_of(result),
-                          memory_order_release);
+    TARN_STORE_RELEASE_(&tarn_slot_at(id)->state, (id & TARN_GENERATION) | tarn_stage_of(result));
     return tarn_task_named(id);
 }
 

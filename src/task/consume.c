@@ -31,8 +31,9 @@ bool tarn_done(tarn_task task)
     return tarn_status(task) != TARN_TASK_PENDING;
 }
 
-TARN_NOINLINE_ static tarn_result take_slow(tarn_task task)
+tarn_result tarn_impl_take(uint64_t head, uint64_t body)
 {
+    tarn_task task = {head, body};
     if (!tarn_task_is_pooled(task))
         return (tarn_result){.error = tarn_moment_status(task)};
     tarn_core *core = NULL;
@@ -40,25 +41,21 @@ TARN_NOINLINE_ static tarn_result take_slow(tarn_task task)
     return status ? tarn_fail(status) : tarn_core_collect(core);
 }
 
-tarn_result tarn_take(tarn_task task)
+TARN_NOINLINE_ static void forget_slow(uint64_t head, uint64_t body)
 {
+    tarn_task task = {head, body};
+    tarn_core *core = NULL;
     if (tarn_task_is_inline(task))
-        return tarn_impl_result_of(task);
-    struct tarn_slot *slot = tarn_task_slot(task);
-    tarn_result result;
-    return TARN_LIKELY_(slot && tarn_take_plainly(slot, task.body_, &result)) ? result
-                                                                              : take_slow(task);
+        tarn_result_forget(tarn_impl_result_of(task), "task");
+    else if (tarn_task_is_pooled(task) && !tarn_subscribe(body, TARN_FORGOTTEN, &core))
+        tarn_core_forget(core);
 }
 
 void tarn_forget(tarn_task task)
 {
-    tarn_core *core = NULL;
-    if (tarn_task_is_inline(task)) {
-        if (task.head_)
-            tarn_result_forget(tarn_impl_result_of(task), "task");
-    } else if (tarn_task_is_pooled(task) && !tarn_subscribe(task.body_, TARN_FORGOTTEN, &core)) {
-        tarn_core_forget(core);
-    }
+    struct tarn_slot *slot = tarn_task_slot(task);
+    if (slot ? !tarn_subscribe_plainly(slot, task.body_, TARN_FORGOTTEN) : task.head_ != 0)
+        forget_slow(task.head_, task.body_);
 }
 
 // A callback that belongs to no loop. It runs from the ready list of whichever thread has it.
@@ -117,7 +114,7 @@ static int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
     if (TARN_UNLIKELY_(status && status != TARN_PENDING))
         return status;
     TARN_ASSUME_(core); // This thread's own loop is given it, finished or not.
-    tarn_loop_expect(loop, core, fn, ctx, false);
+    tarn_impl_expect(core, fn, ctx, false);
     if (!status)
         tarn_notify(core, tarn_impl_thread.waiter);
     return 0;
@@ -140,15 +137,9 @@ TARN_NOINLINE_ static int then_slow(tarn_task task, tarn_impl_continuation *fn, 
     return error;
 }
 
-int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
+int tarn_impl_then(uint64_t head, uint64_t body, tarn_impl_continuation *fn, void *ctx)
 {
-    struct tarn_impl_thread_state *thread = tarn_thread();
-    struct tarn_slot *slot = tarn_task_slot(task);
-    if (TARN_UNLIKELY_(!slot || !fn || !thread->waiter ||
-                       !tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
-        return then_slow(task, fn, ctx, true);
-    tarn_loop_expect(thread->loop, slot->core, fn, ctx, false);
-    return 0;
+    return then_slow((tarn_task){head, body}, fn, ctx, true);
 }
 
 int tarn_then_inline(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)

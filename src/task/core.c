@@ -1,11 +1,11 @@
 #include "task/core.h"
 
-#include "task/loop.h"
-#include "task/ready.h"
-
-void tarn_core_wear_out(tarn_core *core)
+void tarn_core_recycle(tarn_core *core)
 {
-    tarn_pool_discard(tarn_kind_pool(core->kind), core);
+    if (TARN_UNLIKELY_(tarn_impl_worn_out(core->id)))
+        tarn_pool_discard(tarn_kind_pool(core->kind), core);
+    else
+        tarn_pool_put(tarn_kind_pool(core->kind), core);
 }
 
 tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot)
@@ -27,7 +27,7 @@ void tarn_core_forget(tarn_core *core)
 {
     const char *name = tarn_core_name(core);
     tarn_result result = tarn_core_collect(core);
-    if (result.error || result.tag_)
+    if (!tarn_result_is_plain(result))
         tarn_result_forget(result, name);
 }
 
@@ -38,48 +38,6 @@ int tarn_listen(uint64_t id, tarn_core *waiter)
     if (!status)
         tarn_notify(core, (uint32_t)waiter->id);
     return status == TARN_PENDING ? 0 : status;
-}
-
-bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to)
-{
-    struct tarn_slot *slot = tarn_slot_at(id);
-    uint64_t state = tarn_slot_state(slot);
-    do {
-        if (!tarn_state_names(state, id) || tarn_state_finished(state) ||
-            tarn_state_waiter(state) != from)
-            return false;
-    } while (!tarn_state_swap(slot, &state, state ^ (uint64_t)(from ^ to) << TARN_WAITER_SHIFT));
-    return true;
-}
-
-static inline void notify_listener(struct tarn_impl_thread_state *thread, tarn_core *core,
-                                   uint32_t waiter)
-{
-    tarn_core *listener = tarn_slot_at(waiter)->core;
-    thread->nesting++;
-    listener->kind->ops->notify(listener, core);
-    thread->nesting--;
-}
-
-void tarn_notify(tarn_core *core, uint32_t waiter)
-{
-    struct tarn_impl_thread_state *thread = tarn_thread();
-    thread->depth++;
-    if (waiter == thread->waiter && !thread->posting) {
-        if (thread->depth == 1)
-            tarn_deliver(thread->loop, core);
-        else
-            tarn_ready_push(tarn_message(core, TARN_DELIVER));
-    } else if (TARN_LIKELY_(waiter >= TARN_FIRST_SLOT && thread->nesting < TARN_MOST_NESTING)) {
-        notify_listener(thread, core, waiter);
-    } else if (waiter == TARN_FORGOTTEN) {
-        tarn_core_forget(core);
-    } else if (waiter == TARN_IGNORED) {
-        (void)tarn_core_collect(core);
-    } else {
-        tarn_ready_push(tarn_message(core, thread->posting ? TARN_NOTIFY_POSTING : TARN_NOTIFY));
-    }
-    tarn_impl_leave_on(thread);
 }
 
 static inline uint64_t with_stage(uint64_t state, uint64_t stage)
@@ -93,15 +51,25 @@ static inline bool awaited(uint64_t state)
     return tarn_state_waiter(state) && !(state & TARN_GUARDED);
 }
 
-void tarn_finish(tarn_core *core, tarn_result result)
+TARN_ALWAYS_INLINE_ void finish(tarn_core *core, tarn_result result, uint64_t lifted)
 {
     core->result = result;
     struct tarn_slot *slot = tarn_slot_at(core->id);
     uint64_t state = tarn_slot_state(slot);
-    while (!tarn_state_swap(slot, &state, with_stage(state, tarn_stage_of(result))))
+    while (!tarn_state_swap(slot, &state, with_stage(state & ~lifted, tarn_stage_of(result))))
         ;
-    if (awaited(state))
+    if (awaited(state & ~lifted))
         tarn_notify(core, tarn_state_waiter(state));
+}
+
+void tarn_finish(tarn_core *core, tarn_result result)
+{
+    finish(core, result, 0);
+}
+
+void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag)
+{
+    finish(core, result, flag);
 }
 
 // Moves a pending task to `if_awaited` or else to CLAIMED, and leaves the old state in `*state`.

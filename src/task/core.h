@@ -21,23 +21,6 @@ typedef struct tarn_impl_core tarn_core;
 typedef struct tarn_impl_kind tarn_kind;
 typedef struct tarn_impl_loop tarn_loop;
 
-// The state word is generation << 32 | waiter << 7 | flags | stage.
-enum {
-    TARN_STAGE_IDLE, // Not a task: in its pool, or only a waiter.
-    TARN_STAGE_PENDING,
-    TARN_STAGE_CLAIMED,       // A producer has won, and is writing the result.
-    TARN_STAGE_SUCCEEDED = 4, // The three that are published share this bit.
-    TARN_STAGE_FAILED,
-    TARN_STAGE_CANCELLED,
-    TARN_STAGE = 7,
-
-    TARN_CANCEL_ASKED = 1 << 3,
-    TARN_CANCEL_DUE = 1 << 4, // Asked while it was held or guarded: the last to let go acts on it.
-    TARN_HELD = 1 << 5,
-    TARN_GUARDED = 1 << 6, // A promise's cancel hook is in use, and the task may not end yet.
-    TARN_WAITER_SHIFT = 7,
-};
-
 // Waiters that are not slots.
 enum {
     TARN_NO_WAITER,
@@ -45,9 +28,6 @@ enum {
     TARN_IGNORED, // Forgotten without a report: the library's own timer.
     TARN_TAKEN,
 };
-
-#define TARN_GENERATION_ONE ((uint64_t)1 << 32)
-#define TARN_GENERATION (~(TARN_GENERATION_ONE - 1))
 
 // In an id, just above the index: only checked mode has pooled this task. See check.c.
 #define TARN_WAS_INLINE ((uint64_t)TARN_SLOT_LIMIT)
@@ -58,6 +38,8 @@ TARN_COLD void tarn_report_consumed_twice(void);
 struct tarn_impl_ops {
     // Acts on a cancel of a pending task, which is held: on its home loop, if it has one.
     void (*cancel)(tarn_core *core);
+    // Instead, for a task whose cancel runs nothing. True if the caller is now to finish it.
+    bool (*withdraw)(tarn_core *core);
     // As a waiter: `input` has finished, and is now this one's to collect. Any thread.
     void (*notify)(tarn_core *core, tarn_core *input);
     // Its TARN_VISIT message has reached `loop`, which may be closed, or NULL on a ready list.
@@ -68,6 +50,8 @@ struct tarn_impl_ops {
     uint64_t (*home_id)(const tarn_core *core);
     // Its home is set before it opens, and only that loop finishes it.
     bool bound;
+    // As a waiter, it is a tarn_counter.
+    bool counts;
     // For snapshots: a name for each value of `mode`, to show in place of the kind's.
     const char *const *mode_names;
     // Likewise, the offset of a pointer to the group or shared task that stands between this and
@@ -92,6 +76,13 @@ static inline void tarn_prefetch_task(struct tarn_whereabouts task)
     TARN_PREFETCH_((void *)((uintptr_t)task.core + sizeof(tarn_core)));
     TARN_PREFETCH_(task.slot);
 }
+
+// A waiter of many inputs. While the upper half of its tally is not 0 and the lower is over 1, an
+// input may arrive by subtracting 1, without a notification.
+struct tarn_counter {
+    tarn_core core;
+    _Atomic uint64_t tally;
+};
 
 // Writes a field that a snapshot may be reading, as survey.c lists them. Relaxed: it is only shown.
 #define TARN_SHOW(field, value) TARN_STORE_RELAXED_(&(field), value)
@@ -120,6 +111,14 @@ static inline struct tarn_impl_thread_state *tarn_thread(void)
     return thread;
 }
 
+// tarn_impl_leave, for such a function.
+static inline void tarn_leave(struct tarn_impl_thread_state *thread)
+{
+    if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
+        tarn_impl_drain();
+    thread->depth--;
+}
+
 void *tarn_core_rent(tarn_kind *kind, struct tarn_cache **slot, size_t size, size_t align);
 
 static inline tarn_pool *tarn_kind_pool(tarn_kind *kind)
@@ -135,12 +134,6 @@ static inline const char *tarn_core_name(const tarn_core *core)
 static inline bool tarn_state_names(uint64_t state, uint64_t id)
 {
     return !((state ^ id) & TARN_GENERATION) && (state & TARN_STAGE) != TARN_STAGE_IDLE;
-}
-
-// The state of a pending task with no flag set: the usual one, which the short paths test for.
-static inline uint64_t tarn_state_plain(uint64_t id, uint32_t waiter)
-{
-    return (id & TARN_GENERATION) | (waiter << TARN_WAITER_SHIFT | TARN_STAGE_PENDING);
 }
 
 static inline bool tarn_state_pending(uint64_t state, uint64_t id)
@@ -166,21 +159,6 @@ static inline uint64_t tarn_stage_of(tarn_result result)
     return result.error == TARN_CANCELLED ? TARN_STAGE_CANCELLED : TARN_STAGE_FAILED;
 }
 
-// Every change hands something over, one way or the other. On failure `*seen` is updated.
-// NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it.
-static inline bool tarn_state_swap(struct tarn_slot *slot, uint64_t *seen, uint64_t next)
-{
-    return atomic_compare_exchange_weak_explicit(&slot->state, seen, next, memory_order_acq_rel,
-                                                 memory_order_acquire);
-}
-
-// The same, from exactly the state `from`, for a short path that has a longer one to fall back on.
-static inline bool tarn_state_move(struct tarn_slot *slot, uint64_t from, uint64_t to)
-{
-    return atomic_load_explicit(&slot->state, memory_order_relaxed) == from &&
-           tarn_state_swap(slot, &from, to);
-}
-
 static inline bool tarn_task_is_inline(tarn_task task)
 {
     return !(task.head_ & TARN_UNFINISHED_);
@@ -190,12 +168,6 @@ static inline bool tarn_task_is_inline(tarn_task task)
 static inline bool tarn_task_is_pooled(tarn_task task)
 {
     return task.head_ == TARN_UNFINISHED_;
-}
-
-// The slot of a pooled task, or NULL.
-static inline struct tarn_slot *tarn_task_slot(tarn_task task)
-{
-    return TARN_LIKELY_(tarn_task_is_pooled(task)) ? tarn_slot_find(task.body_) : NULL;
 }
 
 static inline tarn_task tarn_task_named(uint64_t id)
@@ -208,15 +180,9 @@ static inline tarn_task tarn_task_failed(int error)
     return tarn_impl_task_of(tarn_fail(error));
 }
 
-// Makes an idle object a pending task. Its fields must be ready: a cancel may follow at once.
 static inline tarn_task tarn_core_open(tarn_core *core)
 {
-    uint64_t id = core->id;
-    // A plain store: nobody else writes an idle slot.
-    atomic_store_explicit(&tarn_slot_at(id)->state, (id & TARN_GENERATION) | TARN_STAGE_PENDING,
-                          memory_order_release);
-    tarn_impl_thread.newest = id;
-    return tarn_task_named(id);
+    return tarn_task_named(tarn_impl_open(core));
 }
 
 static inline bool tarn_core_cancel_asked(const tarn_core *core)
@@ -224,22 +190,10 @@ static inline bool tarn_core_cancel_asked(const tarn_core *core)
     return tarn_slot_state(tarn_slot_at(core->id)) & TARN_CANCEL_ASKED;
 }
 
-// Promises are most of what is collected, so their cache is found without going through the kind.
+#define tarn_core_recycle tarn_impl_recycle
+#define tarn_notify tarn_impl_notify
+
 extern tarn_kind tarn_promise_kind;
-extern TARN_PER_THREAD_ struct tarn_cache *tarn_promise_cache_;
-#define tarn_promise_cache TARN_MY_(tarn_promise_cache_)
-
-// Destroys an object whose slot has reached its last generation.
-TARN_COLD void tarn_core_wear_out(tarn_core *core);
-
-// Pools an object that is idle: one that was never opened, or whose generation has advanced.
-TARN_ALWAYS_INLINE_ void tarn_core_recycle(tarn_core *core)
-{
-    if (TARN_UNLIKELY_(core->id >> 32 == TARN_LAST_GENERATION))
-        tarn_core_wear_out(core);
-    else if (core->kind != &tarn_promise_kind || !tarn_impl_push(tarn_promise_cache, core))
-        tarn_pool_put(tarn_kind_pool(core->kind), core);
-}
 
 // Leaves the recycling to a holder, if there still is one.
 TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot);
@@ -248,14 +202,19 @@ TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *
 TARN_ALWAYS_INLINE_ void tarn_core_retire(struct tarn_slot *slot, tarn_core *core)
 {
     // A plain store: nobody else writes a task that has both finished and found its waiter.
-    core->id += TARN_GENERATION_ONE;
-    atomic_store_explicit(&slot->state, core->id & TARN_GENERATION, memory_order_release);
-    tarn_core_recycle(core);
+    uint64_t id = core->id + TARN_GENERATION_ONE;
+    TARN_STORE_RELEASE_(&slot->state, id & TARN_GENERATION);
+    core->id = id;
+    // Promises are most of what is collected, and their cache is four dependent loads nearer.
+    if (!(TARN_LIKELY_(core->kind == &tarn_promise_kind)
+              ? tarn_impl_stow_in(tarn_impl_thread.promises, core)
+              : tarn_impl_stow(core)))
+        tarn_core_recycle(core);
 }
 
 // tarn_core_collect, for a caller that has seen `state` since the task finished and had its waiter.
-static inline tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t state,
-                                               tarn_core *core)
+TARN_ALWAYS_INLINE_ tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t state,
+                                                     tarn_core *core)
 {
     if (TARN_UNLIKELY_(state & TARN_HELD))
         return tarn_core_collect_held(core, slot);
@@ -269,27 +228,6 @@ static inline tarn_result tarn_core_collect(tarn_core *core)
 {
     struct tarn_slot *slot = tarn_slot_at(core->id);
     return tarn_core_collect_at(slot, tarn_slot_state(slot), core);
-}
-
-// Consumes a task that has succeeded, with no waiter and no flag set, in one step. False, with
-// nothing done, in any other case.
-static inline bool tarn_take_plainly(struct tarn_slot *slot, uint64_t id, tarn_result *result)
-{
-    uint64_t generation = id & TARN_GENERATION;
-    if (!tarn_state_move(slot, generation | TARN_STAGE_SUCCEEDED, generation + TARN_GENERATION_ONE))
-        return false;
-    tarn_core *core = slot->core;
-    *result = core->result;
-    core->id = id + TARN_GENERATION_ONE;
-    tarn_core_recycle(core);
-    return true;
-}
-
-// tarn_subscribe, if the task is pending with no flag set. False, with nothing done, otherwise.
-static inline bool tarn_subscribe_plainly(struct tarn_slot *slot, uint64_t id, uint32_t waiter)
-{
-    return tarn_state_move(slot, tarn_state_plain(id, TARN_NO_WAITER),
-                           tarn_state_plain(id, waiter));
 }
 
 // Collects a result that nobody will receive.
@@ -337,7 +275,16 @@ static inline int tarn_subscribe(uint64_t id, uint32_t waiter, tarn_core **core)
 int tarn_listen(uint64_t id, tarn_core *waiter);
 
 // Replaces the waiter `from` by `to`. False if the task has finished, so `from` is notified.
-bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to);
+static inline bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to)
+{
+    struct tarn_slot *slot = tarn_slot_at(id);
+    uint64_t state = tarn_state_plain(id, from);
+    while (!tarn_state_swap(slot, &state, state ^ (uint64_t)(from ^ to) << TARN_WAITER_SHIFT))
+        if (!tarn_state_names(state, id) || tarn_state_finished(state) ||
+            tarn_state_waiter(state) != from)
+            return false;
+    return true;
+}
 
 // Claims a pending task, for the caller to finish. NULL if it has been claimed, or has ended.
 tarn_core *tarn_claim(uint64_t id);
@@ -349,7 +296,7 @@ bool tarn_complete(uint64_t id, tarn_result result);
 // run inside the call, unless that is inside tarn_impl_enter; no lock may be held.
 void tarn_finish(tarn_core *core, tarn_result result);
 
-// Tells `waiter` that `core` has finished.
-void tarn_notify(tarn_core *core, uint32_t waiter);
+// The same, for a caller that has set TARN_HELD or TARN_GUARDED, which the same step clears.
+void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag);
 
 #endif

@@ -6,16 +6,27 @@
 
 #include <tarn/async.h>
 
-// Moves a counting clock on, and sets aside the frames that were waiting for that, as `*due`.
-void tarn_clock_advance(struct tarn_clock *clock, struct tarn_list *due);
+typedef struct tarn_impl_frame tarn_frame;
 
-// Resumes those frames.
-void tarn_frames_run(tarn_loop *loop, struct tarn_list *due);
+static inline tarn_frame *tarn_frame_of(tarn_core *core)
+{
+    return (tarn_frame *)(void *)core;
+}
 
-// Fails a function whose thread has exited, without running it.
-void tarn_frame_abandon(struct tarn_impl_frame *frame);
+static inline struct tarn_impl_function *tarn_function_of(const tarn_frame *frame)
+{
+    return (struct tarn_impl_function *)(void *)frame->core.kind;
+}
 
-// Abandons all that are parked on `clock`.
-void tarn_frames_close(tarn_loop *loop, struct tarn_clock *clock);
+static inline void tarn_frame_set_state(tarn_frame *frame, unsigned state)
+{
+    TARN_SHOW(frame->flags.state, (uint8_t)state);
+}
+
+// Reports a mistake in a function's body.
+void tarn_frame_report(const tarn_frame *frame, int line, const char *mistake);
+
+// Fails a function whose thread has exited, without running it. It must not be parked.
+void tarn_frame_abandon(tarn_frame *frame);
 
 #endif

@@ -1,5 +1,4 @@
 // The exported copies of the tasks' inline functions. The pools' are included first, unexported.
-#include <tarn/detail/list.h>
 #include <tarn/pool.h>
 
 #undef TARN_INLINE

@@ -5,8 +5,8 @@
 #include "base/os.h"
 #include "task/autotrim.h"
 #include "task/close.h"
-#include "task/frame.h"
 #include "task/moment.h"
+#include "task/park.h"
 #include "task/ready.h"
 #include "task/survey.h"
 #include "task/timer.h"
@@ -31,8 +31,10 @@ static tarn_loop *new_loop(void)
         return NULL;
     }
     loop->core.kind = &loop_kind;
-    for (size_t i = 0; i < TARN_CLOCKS; i++)
+    for (size_t i = 0; i < TARN_CLOCKS; i++) {
+        loop->clocks[i].due = &loop->clocks[i].parked;
         tarn_list_init(&loop->clocks[i].parked);
+    }
     tarn_lock();
     loop->older = newest_loop;
     newest_loop = loop;
@@ -62,7 +64,7 @@ static tarn_loop *reuse_loop(void)
 void tarn_loop_vacate(tarn_loop *loop)
 {
     tarn_lock();
-    if (!loop->vacant && loop->core.id >> 32 != TARN_LAST_GENERATION) {
+    if (!loop->vacant && !tarn_impl_worn_out(loop->core.id)) {
         loop->vacant = true;
         loop->next_vacant = vacant_loops;
         vacant_loops = loop;
@@ -89,7 +91,6 @@ tarn_loop *tarn_loop_make(void)
     loop->moment_head = tarn_moment_head(loop->core.id);
     tarn_loop_reset_time(loop);
     tarn_moment_note_tick(loop);
-    tarn_impl_thread.tick_frames = &loop->clocks[TARN_TICKS].parked;
     tarn_impl_thread.waiters = &loop->waiters;
     tarn_lock();
     loop->thread = &tarn_impl_thread;
@@ -152,8 +153,7 @@ static void disown(tarn_loop *loop)
 {
     loop->thread = NULL;
     loop->core.id += TARN_GENERATION_ONE;
-    atomic_store_explicit(&tarn_slot_at(loop->core.id)->state, loop->core.id & TARN_GENERATION,
-                          memory_order_release);
+    TARN_STORE_RELEASE_(&tarn_slot_at(loop->core.id)->state, loop->core.id & TARN_GENERATION);
 }
 
 static void forget_loop(struct tarn_impl_thread_state *thread)

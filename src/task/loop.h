@@ -9,6 +9,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "base/os.h"
 #include "task/core.h"
 #include "task/heap.h"
 
@@ -26,7 +27,9 @@ enum tarn_clock_id {
 
 struct tarn_clock {
     _Atomic int64_t count;   // The owner writes it; tarn_moment_status reads it anywhere.
-    struct tarn_list parked; // Frames that wait for count + 1.
+    struct tarn_list parked; // Frames that wait for count + 1, and then those that are due.
+    struct tarn_list *due;   // The first of the latter, or `parked`.
+    unsigned unhinted;       // Frames parked since the last were given hints: see park.c.
     struct tarn_heap timers;
 };
 
@@ -115,22 +118,13 @@ static inline int64_t tarn_clock_count(struct tarn_clock *clock)
     return atomic_load_explicit(&clock->count, memory_order_relaxed);
 }
 
-// Has `fn` receive the result of `core`, to which `loop` has just subscribed.
-static inline void tarn_loop_expect(tarn_loop *loop, tarn_core *core, tarn_impl_continuation *fn,
-                                    void *ctx, bool wakes_frame)
-{
-    core->continuation = fn;
-    TARN_SHOW(core->ctx, ctx);
-    TARN_SHOW(core->wakes_frame, wakes_frame);
-    loop->waiters++;
-}
-
-static inline void tarn_deliver(tarn_loop *loop, tarn_core *core)
+TARN_ALWAYS_INLINE_ void tarn_deliver(tarn_loop *loop, tarn_core *core)
 {
     tarn_impl_continuation *continuation = core->continuation;
     void *ctx = core->ctx;
     loop->waiters--;
-    continuation(tarn_core_collect(core), ctx);
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    continuation(tarn_core_collect_at(slot, tarn_slot_state(slot), core), ctx);
 }
 
 // The inbox, in inbox.c. Posting is for any thread, inside tarn_impl_enter; the rest for the owner.
@@ -156,8 +150,12 @@ static inline void tarn_loop_remind(tarn_loop *loop, int64_t deadline)
     }
 }
 
-// Time, in time.c.
-int64_t tarn_loop_now(tarn_loop *loop);
+static inline int64_t tarn_loop_now(const tarn_loop *loop)
+{
+    return loop->now ? loop->now(loop->now_ctx) : tarn_os_now();
+}
+
+// The rest of time, in time.c.
 int64_t tarn_loop_game_time(const tarn_loop *loop, int64_t now);
 // Starts a new thread's loop on the system's clock.
 void tarn_loop_reset_time(tarn_loop *loop);

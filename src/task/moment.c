@@ -14,7 +14,7 @@ static inline tarn_task next_moment(enum tarn_clock_id clock)
     return TARN_LIKELY_(loop) ? moment_on(loop, clock) : tarn_task_failed(tarn_loop_refusal());
 }
 
-tarn_task tarn_yield(void)
+TARN_NOINLINE_ static tarn_task first_yield(void)
 {
     tarn_task moment = next_moment(TARN_POLLS);
     if (!tarn_task_is_inline(moment)) {
@@ -24,14 +24,29 @@ tarn_task tarn_yield(void)
     return moment;
 }
 
+tarn_task tarn_yield(void)
+{
+    tarn_loop *loop = tarn_impl_thread.loop;
+    // Whoever was to hear of an earlier yield for the same poll has done so.
+    return TARN_LIKELY_(loop && loop->yielded > tarn_clock_count(&loop->clocks[TARN_POLLS]))
+               ? moment_on(loop, TARN_POLLS)
+               : first_yield();
+}
+
+static void note_tick(tarn_task tick)
+{
+    tarn_impl_thread.next_tick_head = tick.head_;
+    tarn_impl_thread.next_tick_body = tick.body_;
+}
+
 void tarn_moment_note_tick(tarn_loop *loop)
 {
-    tarn_impl_thread.next_tick = moment_on(loop, TARN_TICKS);
+    note_tick(moment_on(loop, TARN_TICKS));
 }
 
 void tarn_impl_start_ticking(void)
 {
-    tarn_impl_thread.next_tick = next_moment(TARN_TICKS);
+    note_tick(next_moment(TARN_TICKS));
 }
 
 tarn_task tarn_next_phase(unsigned phase)
@@ -40,11 +55,10 @@ tarn_task tarn_next_phase(unsigned phase)
                                : tarn_task_failed(TARN_INVALID);
 }
 
-// The id of its loop, whose top bit the handle does not tell.
+// The id of its loop.
 static uint64_t home_of(tarn_task moment)
 {
-    uint64_t id = moment.head_ & ~TARN_MOMENT_CLOCK;
-    return tarn_loop_find(id & ~TARN_UNFINISHED_) ? id & ~TARN_UNFINISHED_ : id;
+    return moment.head_ & ~(TARN_UNFINISHED_ | TARN_MOMENT_CLOCK);
 }
 
 int tarn_moment_status(tarn_task moment)

@@ -5,7 +5,7 @@
 
 #include "task/loop.h"
 
-// head_ is TARN_UNFINISHED_ | the loop's id, less its top bit | clock << 25.
+// head_ is TARN_UNFINISHED_ | the loop's id | clock << 25.
 #define TARN_MOMENT_CLOCK ((uint64_t)31 * TARN_SLOT_LIMIT)
 
 static inline uint64_t tarn_moment_head(uint64_t loop_id)

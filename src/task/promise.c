@@ -30,13 +30,15 @@ static void cancel_promise(tarn_core *core)
     struct promise *promise = (struct promise *)(void *)core;
     const tarn_loop *loop = tarn_impl_thread.loop;
     bool hooked = core->home && loop && loop->core.id == promise->hook_loop;
-    if (core->mode == TARN_CANCEL_AT_ONCE) {
-        if (!tarn_claim(core->id))
-            return;
-        if (hooked)
+    if (!hooked) {
+        if (core->mode == TARN_CANCEL_AT_ONCE)
+            tarn_complete(core->id, tarn_fail(TARN_CANCELLED));
+    } else if (core->mode == TARN_CANCEL_AT_ONCE) {
+        if (tarn_claim(core->id)) {
             promise->hook(promise->hook_ctx);
-        tarn_finish(core, tarn_fail(TARN_CANCELLED));
-    } else if (hooked && guard(core->id)) {
+            tarn_finish(core, tarn_fail(TARN_CANCELLED));
+        }
+    } else if (guard(core->id)) {
         promise->hook(promise->hook_ctx);
         tarn_let_go(core, TARN_GUARDED);
     }
@@ -52,80 +54,19 @@ static const struct tarn_impl_ops promise_ops = {.cancel = cancel_promise,
 
 tarn_kind tarn_promise_kind = {.declared = {.name = "promise", .built_in = true},
                                .ops = &promise_ops};
-TARN_PER_THREAD_ struct tarn_cache *tarn_promise_cache_ = &tarn_impl_empty_cache;
 
-static inline tarn_promise open_promise(struct promise *promise, tarn_cancel_mode mode)
+tarn_core *tarn_impl_promise_rent(void)
 {
-    promise->core.home = 0;
-    promise->core.mode = (uint8_t)mode;
-    return (tarn_promise){tarn_core_open(&promise->core).body_};
+    return tarn_core_rent(&tarn_promise_kind, &tarn_impl_thread.promises, sizeof(struct promise),
+                          _Alignof(struct promise));
 }
 
-TARN_NOINLINE_ static tarn_promise create_slow(tarn_cancel_mode mode)
-{
-    struct promise *promise = tarn_core_rent(&tarn_promise_kind, &tarn_promise_cache,
-                                             sizeof *promise, _Alignof(struct promise));
-    return promise ? open_promise(promise, mode) : (tarn_promise){(uint32_t)TARN_NO_MEMORY};
-}
-
-tarn_promise tarn_promise_create(tarn_cancel_mode mode)
-{
-    if (TARN_UNLIKELY_(mode != TARN_CANCEL_AT_ONCE && mode != TARN_CANCEL_BY_PRODUCER))
-        return (tarn_promise){(uint32_t)TARN_INVALID};
-    struct promise *promise = tarn_impl_pop(tarn_promise_cache);
-    return TARN_LIKELY_(promise) ? open_promise(promise, mode) : create_slow(mode);
-}
-
-TARN_NOINLINE_ static bool complete_slow(uint64_t id, tarn_result result)
+bool tarn_impl_promise_complete_slow(uint64_t id, tarn_result result)
 {
     if (TARN_LIKELY_(tarn_complete(id, result)))
         return true;
     tarn_result_drop(&result);
     return false;
-}
-
-// For a promise that has been claimed and collected in one step: runs this thread's continuation.
-TARN_NOINLINE_ static bool hand_to_waiter(tarn_core *core, tarn_result result,
-                                          struct tarn_impl_thread_state *thread)
-{
-    tarn_impl_continuation *continuation = core->continuation;
-    void *ctx = core->ctx;
-    thread->depth = 1;
-    thread->loop->waiters--;
-    core->id += TARN_GENERATION_ONE;
-    tarn_core_recycle(core);
-    continuation(result, ctx);
-    tarn_impl_leave_on(thread);
-    return true;
-}
-
-// For one that has been claimed and published in one step, since it had a waiter.
-TARN_NOINLINE_ static bool pass_on(tarn_core *core, tarn_result result, uint32_t waiter)
-{
-    core->result = result;
-    tarn_notify(core, waiter);
-    return true;
-}
-
-bool tarn_promise_complete(tarn_promise promise, tarn_result result)
-{
-    uint64_t id = promise.id_;
-    struct tarn_slot *slot = tarn_slot_find(id);
-    uint64_t state = slot ? atomic_load_explicit(&slot->state, memory_order_relaxed) : 0;
-    uint32_t waiter = tarn_state_waiter(state);
-    if (TARN_UNLIKELY_(!waiter || state != tarn_state_plain(id, waiter)))
-        return complete_slow(id, result);
-
-    struct tarn_impl_thread_state *thread = tarn_thread();
-    if (waiter == thread->waiter && !thread->depth) {
-        if (TARN_LIKELY_(
-                tarn_state_swap(slot, &state, (id & TARN_GENERATION) + TARN_GENERATION_ONE)))
-            return hand_to_waiter(slot->core, result, thread);
-    } else if (TARN_LIKELY_(tarn_state_swap(slot, &state,
-                                            state - TARN_STAGE_PENDING + tarn_stage_of(result)))) {
-        return pass_on(slot->core, result, waiter);
-    }
-    return complete_slow(id, result);
 }
 
 bool tarn_promise_post(tarn_promise promise, tarn_result result)

@@ -4,7 +4,8 @@
 #include "task/frame.h"
 #include "task/loop.h"
 
-TARN_PER_THREAD_ struct tarn_impl_thread_state tarn_impl_thread_;
+TARN_PER_THREAD_ struct tarn_impl_thread_state tarn_impl_thread_ = {.promises =
+                                                                        &tarn_impl_empty_cache};
 TARN_SHARE_(struct tarn_impl_thread_state, tarn_impl_thread_);
 
 // The waiter's thread has exited, so nothing of the waiter's may run.
@@ -20,16 +21,13 @@ static void deliver_to_nobody(tarn_loop *loop, tarn_core *core)
         tarn_frame_abandon(frame);
 }
 
-void tarn_dispatch(uintptr_t message, tarn_loop *loop)
+TARN_NOINLINE_ static void dispatch_slow(uintptr_t message, tarn_loop *loop)
 {
     tarn_core *core = tarn_message_core(message);
     if (message & TARN_CANCEL_MESSAGE) {
         tarn_cancel_held(core);
     } else if (core->errand == TARN_DELIVER) {
-        if (TARN_LIKELY_(!loop->closed))
-            tarn_deliver(loop, core);
-        else
-            deliver_to_nobody(loop, core);
+        deliver_to_nobody(loop, core);
     } else if (core->errand == TARN_VISIT) {
         core->kind->ops->visit(core, loop);
     } else {
@@ -39,13 +37,28 @@ void tarn_dispatch(uintptr_t message, tarn_loop *loop)
     }
 }
 
+TARN_ALWAYS_INLINE_ void dispatch(uintptr_t message, tarn_loop *loop)
+{
+    tarn_core *core = tarn_message_core(message);
+    if (TARN_LIKELY_(!(message & TARN_CANCEL_MESSAGE) && core->errand == TARN_DELIVER &&
+                     !loop->closed))
+        tarn_deliver(loop, core);
+    else
+        dispatch_slow(message, loop);
+}
+
+void tarn_dispatch(uintptr_t message, tarn_loop *loop)
+{
+    dispatch(message, loop);
+}
+
 void tarn_impl_drain(void)
 {
-    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
+    struct tarn_impl_thread_state *thread = tarn_thread();
     thread->drains++;
     for (uintptr_t message; (message = thread->ready);) {
         thread->ready = *tarn_message_link(message);
-        tarn_dispatch(message, thread->loop);
+        dispatch(message, thread->loop);
     }
     thread->drains++;
 }

@@ -37,12 +37,16 @@ static inline uintptr_t *tarn_message_link(uintptr_t message)
 }
 
 // Inside tarn_impl_enter.
-static inline void tarn_ready_push(uintptr_t message)
+static inline void tarn_ready_push_on(struct tarn_impl_thread_state *thread, uintptr_t message)
 {
-    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
     *tarn_message_link(message) = 0;
     *(thread->ready ? tarn_message_link(thread->last_ready) : &thread->ready) = message;
     thread->last_ready = message;
+}
+
+static inline void tarn_ready_push(uintptr_t message)
+{
+    tarn_ready_push_on(&tarn_impl_thread, message);
 }
 
 // For the outermost call, between the things that it runs.

@@ -15,6 +15,12 @@ enum {
 // Takes back a lent value, given the tag's lower 30 bits. The layer that lends sets it first.
 extern void (*_Atomic tarn_give_back)(uint32_t lender, tarn_value value);
 
+// Whether forgetting it takes nothing: it is a success that owns nothing.
+static inline bool tarn_result_is_plain(tarn_result result)
+{
+    return !tarn_impl_task_of(result).head_;
+}
+
 // The same error and value, owning nothing.
 static inline tarn_result tarn_result_borrow(tarn_result result)
 {

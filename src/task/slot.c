@@ -3,10 +3,11 @@
 #include "base/lifecycle.h"
 #include "base/memory.h"
 
-#define CHUNK_BYTES (TARN_SLOT_CHUNK * sizeof(struct tarn_slot))
+#define CHUNK_BYTES (TARN_SLOT_CHUNK_ * sizeof(struct tarn_slot))
 
-_Alignas(TARN_LINE) struct tarn_slot tarn_near_slots[TARN_NEAR_SLOTS];
-struct tarn_slot *_Atomic tarn_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK];
+_Alignas(TARN_LINE) static struct tarn_slot near_slots[TARN_NEAR_SLOTS_];
+struct tarn_slot *const tarn_impl_near_slots = near_slots;
+struct tarn_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_];
 
 // Written under the control lock, like the rest. Release: a scan may read the slots below it.
 static _Atomic uint32_t slot_end = TARN_FIRST_SLOT;
@@ -29,12 +30,12 @@ static uint32_t generation_at(uint32_t index)
 // The near slots are listed too: an id with TARN_WAS_INLINE is looked up the far way.
 static bool add_chunk(uint32_t index)
 {
-    struct tarn_slot *chunk = index < TARN_NEAR_SLOTS
-                                  ? &tarn_near_slots[index - index % TARN_SLOT_CHUNK]
+    struct tarn_slot *chunk = index < TARN_NEAR_SLOTS_
+                                  ? &near_slots[index - index % TARN_SLOT_CHUNK_]
                                   : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
     if (!chunk)
         return false;
-    atomic_store_explicit(&tarn_slot_chunks[index / TARN_SLOT_CHUNK], chunk, memory_order_release);
+    TARN_STORE_RELEASE_(&tarn_impl_slot_chunks[index / TARN_SLOT_CHUNK_], chunk);
     return true;
 }
 
@@ -45,10 +46,9 @@ static uint32_t take_slot(void)
         first_free_slot = tarn_slot_at(index)->next_free;
     } else {
         index = tarn_slot_end();
-        if (index == TARN_SLOT_LIMIT || (!tarn_slot_chunk(index) && !add_chunk(index)))
+        if (index == TARN_SLOT_LIMIT || (!tarn_impl_slot_chunk(index) && !add_chunk(index)))
             return 0;
-        atomic_store_explicit(&tarn_slot_at(index)->state, (uint64_t)first_generation << 32,
-                              memory_order_relaxed);
+        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)first_generation << 32);
         atomic_store_explicit(&slot_end, index + 1, memory_order_release);
     }
     slots_taken++;
@@ -109,14 +109,15 @@ void tarn_slots_free(void)
     uint32_t end = tarn_slot_end();
     // Slots in the upper half of their life are left out, or a worn one would wear out all.
     for (uint32_t index = TARN_FIRST_SLOT; index < end; index++)
-        if (generation_at(index) >= first_generation && generation_at(index) < UINT32_MAX / 2)
+        if (generation_at(index) >= first_generation &&
+            generation_at(index) < TARN_LAST_GENERATION / 2)
             first_generation = generation_at(index) + 1;
-    for (uint32_t index = TARN_FIRST_SLOT; index < end && index < TARN_NEAR_SLOTS; index++)
-        atomic_store_explicit(&tarn_near_slots[index].state, 0, memory_order_relaxed);
-    for (uint32_t index = TARN_NEAR_SLOTS; index < end; index += TARN_SLOT_CHUNK)
-        tarn_release(atomic_exchange_explicit(&tarn_slot_chunks[index / TARN_SLOT_CHUNK], NULL,
-                                              memory_order_relaxed),
-                     CHUNK_BYTES, TARN_LINE);
+    for (uint32_t index = TARN_FIRST_SLOT; index < end && index < TARN_NEAR_SLOTS_; index++)
+        TARN_STORE_RELAXED_(&near_slots[index].state, 0);
+    for (uint32_t index = TARN_NEAR_SLOTS_; index < end; index += TARN_SLOT_CHUNK_) {
+        tarn_release(tarn_impl_slot_chunk(index), CHUNK_BYTES, TARN_LINE);
+        TARN_STORE_RELAXED_(&tarn_impl_slot_chunks[index / TARN_SLOT_CHUNK_], NULL);
+    }
     atomic_store_explicit(&slot_end, TARN_FIRST_SLOT, memory_order_relaxed);
     first_free_slot = 0;
     slots_taken = 0;

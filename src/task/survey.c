@@ -35,7 +35,8 @@ MAY_READ_IDLE static void see_frame(struct tarn_task_sighting *seen,
     seen->file = ((const struct tarn_impl_function *)(void *)frame->core.kind)->file;
     seen->line = (uint32_t)TARN_LOAD_RELAXED_(&frame->point) / TARN_POINT_LINE_;
     seen->loop = TARN_LOAD_RELAXED_(&frame->core.home);
-    if (TARN_LOAD_RELAXED_(&frame->flags.state) & TARN_FRAME_PARKED)
+    if ((TARN_LOAD_RELAXED_(&frame->flags.state) & (TARN_FRAME_PARKED | TARN_FRAME_RUNNING)) ==
+        TARN_FRAME_PARKED)
         see_clock(seen, TARN_LOAD_RELAXED_(&frame->core.mode));
 }
 

@@ -6,11 +6,6 @@
 
 #include <float.h>
 
-int64_t tarn_loop_now(tarn_loop *loop)
-{
-    return loop->now ? loop->now(loop->now_ctx) : tarn_os_now();
-}
-
 int64_t tarn_loop_game_time(const tarn_loop *loop, int64_t now)
 {
     // One product from the last change of scale, so that rounding never adds up over ticks.

@@ -5,8 +5,8 @@
 #include "task/loop.h"
 
 struct tarn_timer {
-    tarn_core core;    // `mode` is its clock.
-    uint32_t position; // In that clock's heap.
+    tarn_core core; // `mode` is its clock.
+    bool armed;     // It has reached that clock's heap.
     int64_t deadline;
     bool (*holds)(void *ctx); // For tarn_until; else NULL.
     void *ctx;

@@ -2,8 +2,8 @@
 
 #include "base/arith.h"
 #include "task/autotrim.h"
-#include "task/frame.h"
 #include "task/moment.h"
+#include "task/park.h"
 #include "task/ready.h"
 #include "task/timer.h"
 
@@ -23,10 +23,10 @@ bool tarn_clock_awaited(const struct tarn_clock *clock)
     return clock->timers.count || !tarn_list_empty(&clock->parked);
 }
 
-static void run_due(tarn_loop *loop, enum tarn_clock_id id, struct tarn_list *due)
+static void run_due(tarn_loop *loop, enum tarn_clock_id id)
 {
     tarn_timers_run(&loop->clocks[id], tarn_clock_count(&loop->clocks[id]));
-    tarn_frames_run(loop, due);
+    tarn_frames_run(loop, &loop->clocks[id]);
 }
 
 // When the loop's own waits next need a turn.
@@ -43,11 +43,9 @@ static int64_t run_turn(tarn_loop *loop, bool tick)
     tarn_impl_enter();
     TARN_SHOW(loop->turning, true);
     // The counts move first, so that a wait which begins anywhere in this turn is for a later one.
-    struct tarn_list polled;
-    struct tarn_list ticked;
-    tarn_clock_advance(&loop->clocks[TARN_POLLS], &polled);
+    tarn_clock_advance(&loop->clocks[TARN_POLLS]);
     if (tick) {
-        tarn_clock_advance(&loop->clocks[TARN_TICKS], &ticked);
+        tarn_clock_advance(&loop->clocks[TARN_TICKS]);
         tarn_moment_note_tick(loop);
     }
 
@@ -57,10 +55,10 @@ static int64_t run_turn(tarn_loop *loop, bool tick)
     if (loop->promised <= now)
         loop->promised = TARN_FOREVER;
     tarn_timers_run(&loop->clocks[TARN_REAL_TIME], now);
-    run_due(loop, TARN_POLLS, &polled);
+    run_due(loop, TARN_POLLS);
     if (tick) {
         tarn_timers_run(&loop->clocks[TARN_GAME_TIME], game_now);
-        run_due(loop, TARN_TICKS, &ticked);
+        run_due(loop, TARN_TICKS);
     }
     int64_t trim_due = tarn_trim_if_due(loop, now, tick);
     tarn_impl_leave();
@@ -118,10 +116,9 @@ void tarn_run_phase(unsigned phase)
     tarn_loop *loop = tarn_loop_to_drive("tarn_run_phase");
     if (!loop)
         return;
-    struct tarn_list due;
     tarn_impl_enter();
-    tarn_clock_advance(&loop->clocks[TARN_FIRST_PHASE + phase], &due);
-    run_due(loop, TARN_FIRST_PHASE + phase, &due);
+    tarn_clock_advance(&loop->clocks[TARN_FIRST_PHASE + phase]);
+    run_due(loop, TARN_FIRST_PHASE + phase);
     tarn_impl_leave();
 }
 

@@ -51,6 +51,36 @@ TASK_TEST(a_failure_that_finds_its_waiter_gone_is_reported)
     }
 }
 
+static TARN_ASYNC(exits_in_a_tick, (bool, exits))
+{
+    TARN_BEGIN();
+    TARN_TRY(tarn_next_frame());
+    if (exits)
+        pthread_exit(NULL);
+    TARN_TRY(tarn_next_frame());
+    TARN_END;
+}
+
+static void *tick_until_the_exit(void *tasks)
+{
+    for (int i = 0; i < 3; i++)
+        ((tarn_task *)tasks)[i] = exits_in_a_tick(i == 1);
+    tarn_tick();
+    return tasks;
+}
+
+TASK_TEST(an_exit_in_the_middle_of_a_tick_fails_those_before_in_and_after_it)
+{
+    tarn_task tasks[3];
+    pthread_t thread;
+    void *returned = tasks;
+    CHECK_EQ(pthread_create(&thread, NULL, tick_until_the_exit, tasks), 0);
+    CHECK_EQ(pthread_join(thread, &returned), 0);
+    CHECK(!returned);
+    for (size_t i = 0; i < COUNT_OF(tasks); i++)
+        CHECK_ERROR(tasks[i], TARN_CLOSED);
+}
+
 TASK_TEST(an_orphan_can_still_be_cancelled)
 {
     for (size_t way = 0; way < WRAPPERS; way++) {

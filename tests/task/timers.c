@@ -3,6 +3,7 @@
 #include "support/random.h"
 #include "support/tasks.h"
 #include <math.h>
+#include <string.h>
 
 #define DAY TARN_SECONDS(24 * 60 * 60)
 
@@ -87,6 +88,62 @@ TASK_TEST(random_timers_end_by_deadline_and_then_in_order_of_making)
         CHECK_EQ(due, earliest - now);
     }
     poll_after(60);
+}
+
+static void cancel_delay(tarn_task delay)
+{
+    CHECK(tarn_cancel(delay));
+    CHECK_ERROR(delay, TARN_CANCELLED);
+}
+
+static void add_array_bytes(const tarn_pool_info *info, void *bytes)
+{
+    if (strncmp(info->name, "array", 5) == 0)
+        *(size_t *)bytes += info->in_use * info->size;
+}
+
+TASK_TEST(cancelled_timers_do_not_pile_up_in_any_order)
+{
+    enum { LIVE = 2000, MOST_BYTES_EACH = 70 };
+    static tarn_task delays[LIVE];
+    uint64_t seed = 5;
+    tarn_task first = tarn_delay(1); // It keeps the others from the top.
+    for (size_t i = 0; i < LIVE; i++)
+        delays[i] = tarn_delay(DAY);
+    // Any of them, the oldest, and one of two, with later and with earlier deadlines.
+    for (int order = 0; order < 6; order++) {
+        for (size_t i = 0; i < 20 * (size_t)LIVE; i++) {
+            size_t at =
+                order / 2 == 0 ? random_below(&seed, LIVE) : i % (order / 2 == 1 ? LIVE : 2);
+            cancel_delay(delays[at]);
+            delays[at] = tarn_delay(order % 2 ? DAY - (int64_t)i : DAY + (int64_t)i);
+        }
+        size_t bytes = 0;
+        tarn_pools_visit(add_array_bytes, &bytes);
+        CHECK(bytes > 0 && bytes <= (size_t)MOST_BYTES_EACH * LIVE);
+        CHECK_EQ(tarn_loop_pending(), LIVE + 1);
+    }
+    cancel_delay(first);
+    poll_after(2 * DAY);
+    CHECK_ERROR(tarn_when_all(delays, LIVE, NULL), 0);
+}
+
+TASK_TEST(polls_see_past_a_long_run_of_cancelled_timers)
+{
+    enum { COUNT = 6000, CANCELLED = 1500 };
+    static tarn_task delays[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        delays[i] = tarn_delay(1 + (int64_t)i);
+    for (size_t i = CANCELLED; i--;)
+        cancel_delay(delays[i]);
+    int64_t due = 0;
+    for (int polls = 0; polls < 10; polls++) {
+        due = tarn_poll();
+        CHECK_LE(due, CANCELLED + 1);
+    }
+    CHECK_EQ(due, CANCELLED + 1);
+    poll_after(COUNT);
+    CHECK_ERROR(tarn_when_all(delays + CANCELLED, COUNT - CANCELLED, NULL), 0);
 }
 
 static TARN_ASYNC(metronome, (int64_t, period), (int *, beats))

@@ -14,9 +14,9 @@ import gdb.printing
 ERRORS = ("CANCELLED", "TIMED_OUT", "STALE", "BUSY", "PENDING", "CLOSED", "INVALID", "NO_MEMORY")
 FIRST_ERROR = -0x7A0001
 UNFINISHED = 1 << 63
-SLOT_LIMIT, SLOT_CHUNK, FIRST_SLOT = 1 << 25, 1024, 8
+SLOT_LIMIT, FIRST_SLOT = 1 << 25, 8
 STAGE, FINISHED, CANCEL_ASKED, WAITER_SHIFT = 7, 4, 8, 7
-FRAME_PARKED, POINTS_PER_LINE = 4, 4096
+FRAME_PARKED, FRAME_RUNNING, POINTS_PER_LINE = 4, 32, 4096
 FIRST_PHASE = 2
 DEEPEST_INDENT = 40
 
@@ -52,9 +52,11 @@ def clock_name(clock):
     return ("poll", "tick")[clock] if clock < FIRST_PHASE else f"run of phase {clock - FIRST_PHASE}"
 
 
-def slot_at(index):
-    chunk = gdb.parse_and_eval("tarn_slot_chunks")[index // SLOT_CHUNK]
-    return chunk[index % SLOT_CHUNK] if chunk else None
+def slot_at(index, chunks=None):
+    chunks = gdb.parse_and_eval("tarn_impl_slot_chunks") if chunks is None else chunks
+    per_chunk = SLOT_LIMIT * chunks[0].type.sizeof // chunks.type.sizeof
+    chunk = chunks[index // per_chunk]
+    return chunk[index % per_chunk] if chunk else None
 
 
 class Task:
@@ -74,9 +76,9 @@ class Task:
 
     @staticmethod
     def all():
-        chunks = gdb.parse_and_eval("tarn_slot_chunks")
+        chunks = gdb.parse_and_eval("tarn_impl_slot_chunks")
         for index in range(FIRST_SLOT, int(gdb.lookup_static_symbol("slot_end").value())):
-            slot = chunks[index // SLOT_CHUNK][index % SLOT_CHUNK]
+            slot = slot_at(index, chunks)
             if int(slot["state"]) & STAGE:
                 yield Task(slot)
 
@@ -100,7 +102,7 @@ class Task:
             return f"{name}, {status}"
         frame = pointer_to("struct tarn_impl_frame", core)
         file = text(pointer_to("struct tarn_impl_function", kind)["file"])
-        if int(frame["flags"]["state"]) & FRAME_PARKED:
+        if int(frame["flags"]["state"]) & (FRAME_PARKED | FRAME_RUNNING) == FRAME_PARKED:
             status += f", waits for a {clock_name(int(core['mode']))}"
         return f"{name} at {file}:{int(frame['point']) % (1 << 32) // POINTS_PER_LINE}, {status}"
 

@@ -83,6 +83,12 @@
 #define TARN_STORE_RELEASE_(field, value) __atomic_store_n(field, value, __ATOMIC_RELEASE)
 #define TARN_COMPILER_BARRIER_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
+// A word that is compared and swapped, weakly. On 32-bit targets that needs more than its usual
+// alignment.
+typedef uint64_t tarn_impl_word __attribute__((aligned(8)));
+#define TARN_SWAP_ACQ_REL_(word, seen, next) \
+    __atomic_compare_exchange_n(word, seen, next, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
 #define TARN_WARNINGS_PUSH_ TARN_PRAGMA_(GCC diagnostic push)
 #define TARN_WARNINGS_POP_ TARN_PRAGMA_(GCC diagnostic pop)
 #define TARN_ALLOW_OMITTED_FIELDS_ \
@@ -171,6 +177,17 @@ __forceinline uint64_t tarn_impl_fence_after(uint64_t loaded)
 #define TARN_STORE_RELAXED_(field, value) (*(TARN_POINTEE_(field) volatile *)(field) = (value))
 #define TARN_STORE_RELEASE_(field, value) (TARN_FENCE_(), TARN_STORE_RELAXED_(field, value))
 #define TARN_COMPILER_BARRIER_() _ReadWriteBarrier()
+
+typedef uint64_t tarn_impl_word;
+#define TARN_SWAP_ACQ_REL_(word, seen, next) tarn_impl_swap(word, seen, next)
+
+__forceinline bool tarn_impl_swap(tarn_impl_word *word, uint64_t *seen, uint64_t next)
+{
+    uint64_t expected = *seen;
+    *seen = (uint64_t)_InterlockedCompareExchange64((volatile __int64 *)word, (__int64)next,
+                                                    (__int64)expected);
+    return *seen == expected;
+}
 
 #define TARN_WARNINGS_PUSH_ __pragma(warning(push))
 #define TARN_WARNINGS_POP_ __pragma(warning(pop))

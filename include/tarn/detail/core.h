@@ -3,9 +3,9 @@
 #ifndef TARN_DETAIL_CORE_H
 #define TARN_DETAIL_CORE_H
 
-#include <tarn/detail/list.h>
+#include <tarn/detail/slot.h>
 #include <tarn/pool.h>
-#include <tarn/task.h>
+#include <tarn/result.h>
 
 TARN_EXTERN_C_BEGIN
 
@@ -36,11 +36,9 @@ struct tarn_impl_thread_state {
     uint32_t waiter; // The slot of this thread's loop, or 0.
     uintptr_t ready, last_ready;
     struct tarn_impl_loop *loop;
-    // Of that loop, for awaiting a tick inline: what tarn_next_frame returns, the frames that wait
-    // for it, and the count of waiters.
-    tarn_task next_tick;
-    struct tarn_list *tick_frames;
-    size_t *waiters;
+    size_t *waiters;                         // That loop's count of them,
+    uint64_t next_tick_head, next_tick_body; // and what tarn_next_frame returns.
+    struct tarn_cache *promises;
     uint64_t newest;  // The task that it made last.
     unsigned nesting; // Cancels and notifications on the stack.
     unsigned drains;  // Counts the starts and ends of runs of the ready list: odd during one.
@@ -52,19 +50,12 @@ TARN_DECLARE_SHARED_(TARN_API, struct tarn_impl_thread_state, tarn_impl_thread_)
 
 TARN_API void tarn_impl_drain(void);
 
-// Makes this thread's loop, or else leaves the failure in `next_tick`.
+// Makes this thread's loop, or else leaves the failure as the next tick.
 TARN_API void tarn_impl_start_ticking(void);
 
 TARN_INLINE void tarn_impl_enter(void)
 {
     tarn_impl_thread.depth++;
-}
-
-TARN_NO_UBSAN_ TARN_INLINE void tarn_impl_leave_on(struct tarn_impl_thread_state *thread)
-{
-    if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
-        tarn_impl_drain();
-    thread->depth--;
 }
 
 // Inline code never takes the thread's plain address. Under gcc's UBSan, the test of it for NULL
@@ -74,6 +65,66 @@ TARN_INLINE void tarn_impl_leave(void)
     if (TARN_UNLIKELY_(tarn_impl_thread.ready) && tarn_impl_thread.depth == 1)
         tarn_impl_drain();
     tarn_impl_thread.depth--;
+}
+
+// Makes an idle object a pending task. Its fields must be ready: a cancel may follow at once.
+TARN_INLINE uint64_t tarn_impl_open(struct tarn_impl_core *core)
+{
+    uint64_t id = core->id;
+    // A plain store: nobody else writes an idle slot.
+    TARN_STORE_RELEASE_(&tarn_slot_at(id)->state, tarn_state_plain(id, 0));
+    tarn_impl_thread.newest = id;
+    return id;
+}
+
+// Has `fn` receive the result of `core`, to which this thread's loop has just subscribed.
+TARN_INLINE void tarn_impl_expect(struct tarn_impl_core *core, tarn_impl_continuation *fn,
+                                  void *ctx, bool wakes_frame)
+{
+    core->continuation = fn;
+    // Atomic for the sake of snapshots.
+    TARN_STORE_RELAXED_(&core->ctx, ctx);
+    TARN_STORE_RELAXED_(&core->wakes_frame, wakes_frame);
+    ++*tarn_impl_thread.waiters;
+}
+
+// Tells `waiter` that `core` has finished. It may run inside the call, unless that is inside
+// tarn_impl_enter; no lock may be held.
+TARN_API void tarn_impl_notify(struct tarn_impl_core *core, uint32_t waiter);
+
+// Pools an object that is idle: one that was never opened, or whose generation has advanced.
+TARN_API void tarn_impl_recycle(struct tarn_impl_core *core);
+
+// The same, if that is a hit on `cache`, its pool's. False, with nothing done, otherwise.
+TARN_INLINE bool tarn_impl_stow_in(struct tarn_cache *cache, struct tarn_impl_core *core)
+{
+    TARN_ASSUME_(core);
+    return TARN_LIKELY_(!tarn_impl_worn_out(core->id)) && TARN_LIKELY_(tarn_impl_push(cache, core));
+}
+
+TARN_INLINE bool tarn_impl_stow(struct tarn_impl_core *core)
+{
+    return tarn_impl_stow_in(TARN_POOL_CACHE_(TARN_LOAD_ACQUIRE_(&core->kind->declared.pool)),
+                             core);
+}
+
+// Consumes a task that has finished, and that nobody awaits or holds, in one step. False, with
+// nothing done, in any other case.
+TARN_INLINE bool tarn_impl_take_plainly(struct tarn_slot *slot, uint64_t id, tarn_result *result)
+{
+    const uint64_t any_ending = (TARN_STAGE - TARN_STAGE_SUCCEEDED) | TARN_CANCEL_ASKED;
+    uint64_t state = TARN_LOAD_RELAXED_(&slot->state);
+    uint64_t next = id + TARN_GENERATION_ONE;
+    if (TARN_UNLIKELY_((state | any_ending) !=
+                           (id & TARN_GENERATION) + (TARN_STAGE_SUCCEEDED | any_ending) ||
+                       !tarn_state_swap(slot, &state, next & TARN_GENERATION)))
+        return false;
+    struct tarn_impl_core *core = slot->core;
+    *result = core->result;
+    core->id = next;
+    if (!tarn_impl_stow(core))
+        tarn_impl_recycle(core);
+    return true;
 }
 
 TARN_EXTERN_C_END

@@ -7,9 +7,9 @@
 #define TARN_DETAIL_FRAME_H
 
 #include <string.h>
-#include <tarn/detail/core.h>
 #include <tarn/detail/list.h>
 #include <tarn/detail/parameters.h>
+#include <tarn/task.h>
 
 TARN_EXTERN_C_BEGIN
 
@@ -45,11 +45,12 @@ struct tarn_impl_frame {
 enum {
     TARN_FRAME_OPEN = 1,      // It has suspended, and so is a task.
     TARN_FRAME_CANCELLED = 2, // Its home has heard of a cancel.
-    // It is parked on the clock in core.mode, by place.link. Otherwise place.awaited.task is the id
-    // of the task that it awaited last.
+    // It is on the list of the clock in core.mode, by place.link, and stays there while that clock
+    // runs it. Otherwise place.awaited.task is the id of the task that it awaited last.
     TARN_FRAME_PARKED = 4,
     TARN_FRAME_ODD = 8,      // The count that it is parked for is odd.
-    TARN_FRAME_TICKING = 16, // What it waited for last was a tick.
+    TARN_FRAME_TICKING = 16, // That clock is the ticks'.
+    TARN_FRAME_RUNNING = 32, // That clock is running it.
 };
 
 // The body's return type, which no plain `return` can give.
@@ -69,8 +70,10 @@ TARN_API void *tarn_impl_frame_rent(struct tarn_impl_function *function, struct 
                                     size_t size, size_t aligns);
 TARN_API tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function);
 
-// Returns the result inline if there is no need to wait; else parks, and returns the frame's task.
-TARN_API tarn_task tarn_impl_frame_await(struct tarn_impl_frame *frame, tarn_task task, int point);
+// Returns the result inline if there is no need to wait; else suspends, and returns the frame's
+// task.
+TARN_API tarn_task tarn_impl_frame_await(struct tarn_impl_frame *frame, uint64_t head,
+                                         uint64_t body, int point);
 
 TARN_INLINE void tarn_impl_zero(void *locals, size_t size)
 {
@@ -80,36 +83,77 @@ TARN_INLINE void tarn_impl_zero(void *locals, size_t size)
     memset(locals, 0, size);
 }
 
-// Parks an open frame on a clock's list, until it reaches `count`.
-TARN_INLINE void tarn_impl_frame_park(struct tarn_impl_frame *frame, struct tarn_list *clock,
-                                      uint64_t count, int point)
+// Returns the frame's task. `opened` is whether it has suspended before, and `flags` says whether
+// it has just been parked. The stores are atomic for the sake of snapshots.
+TARN_INLINE tarn_task tarn_impl_frame_suspend(struct tarn_impl_frame *frame, bool opened, int point,
+                                              unsigned flags)
 {
-    uint8_t state = (uint8_t)(frame->flags.state | TARN_FRAME_PARKED | count % 2 * TARN_FRAME_ODD);
-    tarn_list_append(clock, &frame->place.link);
-    // Atomic for the sake of snapshots.
+    tarn_task task = {TARN_UNFINISHED_, frame->core.id};
     TARN_STORE_RELAXED_(&frame->point, point);
-    TARN_STORE_RELAXED_(&frame->flags.state, state);
+    if (!opened) {
+        TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(TARN_FRAME_OPEN | flags));
+        TARN_STORE_RELAXED_(&frame->core.home, tarn_impl_thread.waiter);
+        task.body_ = tarn_impl_open(&frame->core);
+    } else if (flags) {
+        TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(frame->flags.state | flags));
+    }
+    return task;
+}
+
+// The same, for the task `id`, to which this thread's loop has just subscribed.
+TARN_INLINE tarn_task tarn_impl_frame_suspend_on(struct tarn_impl_frame *frame, bool opened,
+                                                 int point, uint64_t id,
+                                                 struct tarn_impl_core *core)
+{
+    tarn_impl_expect(core, ((struct tarn_impl_function *)(void *)frame->core.kind)->resume, frame,
+                     true);
+    frame->place.awaited.task = id;
+    return tarn_impl_frame_suspend(frame, opened, point, 0);
+}
+
+// The loop of a script: a frame that a tick is running stays on the list for the next. False, with
+// nothing done, unless the compiler can see that `task` is tarn_next_frame().
+TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_stays(struct tarn_impl_frame *frame, tarn_task task,
+                                                      int point)
+{
+    bool is_tick = (task.head_ == tarn_impl_thread.next_tick_head) &
+                   (task.body_ == tarn_impl_thread.next_tick_body);
+    unsigned state = frame->flags.state;
+    unsigned usual = TARN_FRAME_OPEN | TARN_FRAME_PARKED | TARN_FRAME_TICKING | TARN_FRAME_RUNNING;
+    if (!TARN_KNOWN_(is_tick) || !is_tick ||
+        TARN_UNLIKELY_((state | TARN_FRAME_ODD) != (usual | TARN_FRAME_ODD)))
+        return false;
+    TARN_STORE_RELAXED_(&frame->flags.state,
+                        (uint8_t)(state ^ (TARN_FRAME_ODD | TARN_FRAME_RUNNING)));
+    TARN_STORE_RELAXED_(&frame->point, point);
+    return true;
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
-TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame,
-                                                         tarn_task *task, int point)
+TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame, bool resumed,
+                                          tarn_task *task, int point)
 {
-    // Inline only where the compiler can see that the task is tarn_next_frame(), and the frame's
-    // last wait was for a tick too: the loop of a script.
-    bool is_tick = (task->head_ == tarn_impl_thread.next_tick.head_) &
-                   (task->body_ == tarn_impl_thread.next_tick.body_);
-    if (TARN_KNOWN_(is_tick) && is_tick &&
-        TARN_LIKELY_(frame->flags.state == (TARN_FRAME_OPEN | TARN_FRAME_TICKING))) {
-        tarn_impl_frame_park(frame, tarn_impl_thread.tick_frames, task->body_, point);
-        ++*tarn_impl_thread.waiters;
-        task->head_ = TARN_UNFINISHED_;
-        task->body_ = frame->core.id;
+    if (resumed && tarn_impl_frame_stays(frame, *task, point))
+        return true;
+    if (!(task->head_ & TARN_UNFINISHED_))
+        return false;
+    uint64_t id = task->body_;
+    struct tarn_slot *slot = tarn_task_slot(*task);
+    if (TARN_LIKELY_(slot && (!resumed || frame->flags.state == TARN_FRAME_OPEN) &&
+                     tarn_subscribe_plainly(slot, id, tarn_impl_thread.waiter))) {
+        *task = tarn_impl_frame_suspend_on(frame, resumed, point, id, slot->core);
         return true;
     }
-    if (task->head_ & TARN_UNFINISHED_)
-        *task = tarn_impl_frame_await(frame, *task, point);
+    *task = tarn_impl_frame_await(frame, task->head_, id, point);
     return task->head_ & TARN_UNFINISHED_;
+}
+
+// Takes back the outcome that a frame kept while it was suspended in TARN_FINALLY.
+TARN_INLINE tarn_result tarn_impl_frame_outcome(struct tarn_impl_frame *frame)
+{
+    tarn_result outcome = frame->core.result;
+    frame->core.result = tarn_ok();
+    return outcome;
 }
 
 TARN_API bool tarn_impl_frame_cancelled(const struct tarn_impl_frame *frame);
@@ -122,6 +166,11 @@ TARN_API void tarn_impl_frame_replace(struct tarn_impl_frame *frame, tarn_result
 TARN_API tarn_result tarn_impl_frame_lost(struct tarn_impl_frame *frame, int point,
                                           tarn_result received);
 TARN_API tarn_result tarn_impl_frame_broke(struct tarn_impl_frame *frame, int line);
+
+// For such a resume after TARN_FINALLY: ends the function. Done in the body, it would cost every
+// resume the registers for two results.
+TARN_API void tarn_impl_frame_lost_in_finally(struct tarn_impl_frame *frame, int point,
+                                              tarn_result received);
 
 // Ends a function that has been parked; and one that has not, where the hit below will not do.
 TARN_API void tarn_impl_frame_finish(struct tarn_impl_frame *frame, tarn_result outcome);
@@ -193,60 +242,63 @@ TARN_EXTERN_C_END
     ((sizeof *tarn_frame_ + TARN_ALIGNOF_(struct tarn_locals_) - 1) & \
      ~(TARN_ALIGNOF_(struct tarn_locals_) - 1))
 
-#define TARN_BEGIN_(...)                                                                   \
-    struct tarn_locals_ {                                                                  \
-        __VA_ARGS__ char tarn_end_;                                                        \
-    } * self;                                                                              \
-    TARN_REQUIRE_PLAIN_(tarn_locals_, "an async function's locals")                        \
-    const bool tarn_resumed_ = tarn_frame_ != TARN_NULL_;                                  \
-    struct tarn_impl_step tarn_step_;                                                      \
-    tarn_result tarn_outcome_ = tarn_ok(), tarn_next_;                                     \
-    int tarn_point_ = TARN_POINT_START_, tarn_line_ = __LINE__;                            \
-    enum { tarn_past_finally_ = false };                                                   \
-    bool tarn_shielded_ = tarn_past_finally_;                                              \
-    if (tarn_resumed_) {                                                                   \
-        tarn_point_ = tarn_frame_->base.point;                                             \
-                                                                                           \
-    } else {                                                                               \
-        void *tarn_memory_ = tarn_impl_pop(*tarn_slot_);                                   \
-        if (TARN_UNLIKELY_(!tarn_memory_))                                                 \
-            tarn_memory_ = tarn_impl_frame_rent(                                           \
-                tarn_function_, tarn_slot_,                                                \
-                TARN_LOCALS_AT_ + offsetof(struct tarn_locals_, tarn_end_),                \
-                TARN_ALIGNOF_(struct tarn_locals_) | TARN_ALIGNOF_OBJECT_(*tarn_frame_));  \
-        if (TARN_UNLIKELY_(!tarn_memory_)) {                                               \
-            tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_refusal(tarn_function_);    \
-            return tarn_step_;                                                             \
-        }                                                                                  \
-        tarn_frame_ = TARN_CAST_LIKE_(tarn_frame_, tarn_memory_);                          \
-        TARN_STORE_RELAXED_(&tarn_frame_->base.all_flags, 0);                              \
-        tarn_impl_zero((char *)tarn_memory_ + TARN_LOCALS_AT_,                             \
-                       offsetof(struct tarn_locals_, tarn_end_));                          \
-    }                                                                                      \
-    self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);         \
-    (void)self;                                                                            \
-    goto tarn_dispatch_;                                                                   \
-    TARN_UNUSED_LABEL_(tarn_suspend_)                                                      \
-    if (!tarn_resumed_)                                                                    \
-        memcpy((void *)&tarn_frame_->arguments, tarn_arguments_, sizeof *tarn_arguments_); \
-    if (tarn_shielded_)                                                                    \
-        tarn_frame_->base.core.result = tarn_outcome_;                                     \
-    return tarn_step_;                                                                     \
-    tarn_unwind_:                                                                          \
-    if (tarn_shielded_)                                                                    \
-        tarn_impl_frame_replace(&tarn_frame_->base, tarn_outcome_, tarn_next_);            \
-    tarn_outcome_ = tarn_next_;                                                            \
-    if (tarn_shielded_)                                                                    \
-        goto tarn_end_;                                                                    \
-    tarn_point_ = TARN_POINT_FINALLY_;                                                     \
-    tarn_dispatch_:                                                                        \
-    switch (tarn_point_) {                                                                 \
-    default:                                                                               \
-        if (tarn_point_ == TARN_POINT_FINALLY_)                                            \
-            goto tarn_end_;                                                                \
-        TARN_RESTORE_(tarn_frame_->base.flags.shielded);                                   \
-        TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_)); \
-    case TARN_POINT_START_:                                                                \
+#define TARN_BEGIN_(...)                                                                      \
+    struct tarn_locals_ {                                                                     \
+        __VA_ARGS__ char tarn_end_;                                                           \
+    } * self;                                                                                 \
+    TARN_REQUIRE_PLAIN_(tarn_locals_, "an async function's locals")                           \
+    const bool tarn_resumed_ = tarn_frame_ != TARN_NULL_;                                     \
+    struct tarn_impl_step tarn_step_ = {{0, 0}};                                              \
+    tarn_result tarn_outcome_ = tarn_ok(), tarn_next_;                                        \
+    int tarn_point_ = TARN_POINT_START_, tarn_line_ = __LINE__;                               \
+    enum { tarn_past_finally_ = false };                                                      \
+    bool tarn_shielded_ = tarn_past_finally_;                                                 \
+    if (tarn_resumed_) {                                                                      \
+        tarn_point_ = tarn_frame_->base.point;                                                \
+        TARN_ASSUME_(tarn_point_ != TARN_POINT_START_ && tarn_point_ != TARN_POINT_FINALLY_); \
+    } else {                                                                                  \
+        void *tarn_memory_ = tarn_impl_pop(*tarn_slot_);                                      \
+        if (TARN_UNLIKELY_(!tarn_memory_))                                                    \
+            tarn_memory_ = tarn_impl_frame_rent(                                              \
+                tarn_function_, tarn_slot_,                                                   \
+                TARN_LOCALS_AT_ + offsetof(struct tarn_locals_, tarn_end_),                   \
+                TARN_ALIGNOF_(struct tarn_locals_) | TARN_ALIGNOF_OBJECT_(*tarn_frame_));     \
+        if (TARN_UNLIKELY_(!tarn_memory_)) {                                                  \
+            tarn_step_.tarn_use_TARN_RETURN_ = tarn_impl_frame_refusal(tarn_function_);       \
+            return tarn_step_;                                                                \
+        }                                                                                     \
+        tarn_frame_ = TARN_CAST_LIKE_(tarn_frame_, tarn_memory_);                             \
+        TARN_STORE_RELAXED_(&tarn_frame_->base.all_flags, 0);                                 \
+        tarn_impl_zero((char *)tarn_memory_ + TARN_LOCALS_AT_,                                \
+                       offsetof(struct tarn_locals_, tarn_end_));                             \
+    }                                                                                         \
+    self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);            \
+    (void)self;                                                                               \
+    goto tarn_dispatch_;                                                                      \
+    TARN_UNUSED_LABEL_(tarn_suspend_)                                                         \
+    if (!tarn_resumed_)                                                                       \
+        memcpy((void *)&tarn_frame_->arguments, tarn_arguments_, sizeof *tarn_arguments_);    \
+    if (tarn_shielded_)                                                                       \
+        tarn_frame_->base.core.result = tarn_outcome_;                                        \
+    return tarn_step_;                                                                        \
+    tarn_unwind_:                                                                             \
+    if (tarn_shielded_)                                                                       \
+        tarn_impl_frame_replace(&tarn_frame_->base, tarn_outcome_, tarn_next_);               \
+    tarn_outcome_ = tarn_next_;                                                               \
+    if (tarn_shielded_)                                                                       \
+        goto tarn_end_;                                                                       \
+    tarn_point_ = TARN_POINT_FINALLY_;                                                        \
+    tarn_dispatch_:                                                                           \
+    switch (tarn_point_) {                                                                    \
+    default:                                                                                  \
+        if (tarn_point_ == TARN_POINT_FINALLY_)                                               \
+            goto tarn_end_;                                                                   \
+        if (tarn_frame_->base.flags.shielded) {                                               \
+            tarn_impl_frame_lost_in_finally(&tarn_frame_->base, tarn_point_, tarn_result_);   \
+            return tarn_step_;                                                                \
+        }                                                                                     \
+        TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_));    \
+    case TARN_POINT_START_:                                                                   \
         (void)0
 
 #define TARN_RETURN_(...)           \
@@ -255,24 +307,22 @@ TARN_EXTERN_C_END
         goto tarn_unwind_;          \
     } while (0)
 
-#define TARN_RESTORE_(shielded)  \
-    tarn_shielded_ = (shielded); \
-    tarn_outcome_ = tarn_shielded_ ? tarn_frame_->base.core.result : tarn_ok()
-
-#define TARN_AWAIT_(point, jumps, ...)                                                      \
-    do {                                                                                    \
-        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                                   \
-        if (tarn_impl_frame_suspends(&tarn_frame_->base, &tarn_step_.tarn_use_TARN_RETURN_, \
-                                     point))                                                \
-            goto tarn_suspend_;                                                             \
-        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);               \
-        if (false) {                                                                        \
-        case point:                                                                         \
-            TARN_RESTORE_(tarn_past_finally_);                                              \
-        }                                                                                   \
-        tarn_line_ = __LINE__;                                                              \
-        if (TARN_UNLIKELY_(jumps))                                                          \
-            TARN_RETURN_(tarn_result_);                                                     \
+#define TARN_AWAIT_(point, jumps, ...)                                                    \
+    do {                                                                                  \
+        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                                 \
+        if (tarn_impl_frame_suspends(&tarn_frame_->base, tarn_resumed_,                   \
+                                     &tarn_step_.tarn_use_TARN_RETURN_, point))           \
+            goto tarn_suspend_;                                                           \
+        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);             \
+        if (false) {                                                                      \
+        case point:                                                                       \
+            tarn_shielded_ = tarn_past_finally_;                                          \
+            tarn_outcome_ =                                                               \
+                tarn_shielded_ ? tarn_impl_frame_outcome(&tarn_frame_->base) : tarn_ok(); \
+        }                                                                                 \
+        tarn_line_ = __LINE__;                                                            \
+        if (TARN_UNLIKELY_(jumps))                                                        \
+            TARN_RETURN_(tarn_result_);                                                   \
     } while (0)
 
 // The constant shadows TARN_BEGIN's, so that each await knows at compile time which side it is on.

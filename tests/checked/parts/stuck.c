@@ -41,6 +41,15 @@ int main(void)
     tarn_pool_get_many(pool, objects, 200);
     tarn_pool_put_many(pool, objects, 197);
 
+    // So that some tasks below have slots past the first chunk.
+    static tarn_promise fillers[20000];
+    for (size_t i = 0; i < sizeof fillers / sizeof *fillers; i++)
+        fillers[i] = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+    for (size_t i = 0; i < sizeof fillers / sizeof *fillers; i++) {
+        tarn_promise_complete(fillers[i], tarn_ok());
+        tarn_forget(tarn_promise_task(fillers[i]));
+    }
+
     success = tarn_ok_int(7);
     failure = tarn_fail(EIO);
     timed_out = tarn_fail(TARN_TIMED_OUT);

@@ -10,12 +10,12 @@ static uint32_t slot_of(tarn_task task)
     return (uint32_t)task.body_;
 }
 
-// Ages an idle object, as four billion uses would.
+// Ages an idle object, as two billion uses would.
 static void wear(tarn_core *core)
 {
     uint64_t generation = (uint64_t)(TARN_LAST_GENERATION - USES_LEFT) << 32;
     core->id = generation | (uint32_t)core->id;
-    atomic_store_explicit(&tarn_slot_at(core->id)->state, generation, memory_order_relaxed);
+    TARN_STORE_RELAXED_(&tarn_slot_at(core->id)->state, generation);
 }
 
 // Runs one task to its end. With `held`, a cancel is the last to let go of its object.

@@ -1,0 +1,88 @@
+#include "task/park.h"
+
+#include "task/ready.h"
+
+// Reuse shuffles frames in memory, so a walk along a long list would miss the cache at each step,
+// one miss after another. So each frame is given a hint: the address of the one HINT_SPAN later,
+// in its idle message link. A hint is only ever prefetched, and does no harm once it is wrong.
+enum { HINT_SPAN = 16, SCOUT_LEAD = 8 };
+
+static tarn_frame *frame_at(struct tarn_list *link)
+{
+    return TARN_CONTAINER(link, tarn_frame, place);
+}
+
+void tarn_clock_advance(struct tarn_clock *clock)
+{
+    atomic_store_explicit(&clock->count, tarn_clock_count(clock) + 1, memory_order_release);
+    clock->due = clock->parked.next;
+}
+
+void tarn_park_note_crowd(struct tarn_clock *clock)
+{
+    if (++clock->unhinted < HINT_SPAN)
+        return;
+    clock->unhinted = 0;
+    struct tarn_list *later = clock->due->prev;
+    struct tarn_list *link = later;
+    for (int i = 0; i < 2 * HINT_SPAN && link != &clock->parked; i++, link = link->prev) {
+        if (i < HINT_SPAN)
+            continue;
+        frame_at(link)->core.next = (uintptr_t)frame_at(later);
+        later = later->prev;
+    }
+}
+
+// Fetches what a frame that runs soon will need, and the frame that its hint names. Returns the
+// next link.
+static inline struct tarn_list *scout_ahead(struct tarn_clock *clock, struct tarn_list *link)
+{
+    if (link == &clock->parked)
+        return link;
+    const tarn_frame *frame = frame_at(link);
+    const tarn_frame *later = tarn_frame_of(tarn_message_core(frame->core.next));
+    TARN_PREFETCH_(later);
+    TARN_PREFETCH_((const char *)later + 64);
+    TARN_PREFETCH_((const char *)later + sizeof *later);
+    // One that waits for a tick will most likely do so again, rather than finish.
+    if (!(frame->flags.state & TARN_FRAME_TICKING))
+        TARN_PREFETCH_(tarn_slot_at(frame->core.id));
+    return link->next;
+}
+
+TARN_ALWAYS_INLINE_ void run_frames(struct tarn_clock *clock, bool crowded)
+{
+    const struct tarn_impl_thread_state *thread = tarn_thread();
+    struct tarn_list *scout = clock->due;
+    for (int i = 0; crowded && i < SCOUT_LEAD; i++)
+        scout = scout_ahead(clock, scout);
+    // Nothing unlinks a frame that is due, but the frame itself.
+    for (struct tarn_list *link = clock->due; link != &clock->parked;) {
+        tarn_frame *frame = frame_at(link);
+        link = link->next;
+        if (crowded)
+            scout = scout_ahead(clock, scout);
+        tarn_frame_set_state(frame, frame->flags.state | TARN_FRAME_RUNNING);
+        tarn_function_of(frame)->resume(tarn_ok(), frame);
+        clock->due = link;
+        if (TARN_UNLIKELY_(thread->ready))
+            tarn_impl_drain();
+    }
+}
+
+void tarn_frames_run(const tarn_loop *loop, struct tarn_clock *clock)
+{
+    if (loop->waiters >= TARN_MANY_WAITERS)
+        run_frames(clock, true);
+    else
+        run_frames(clock, false);
+}
+
+void tarn_frames_close(tarn_loop *loop, struct tarn_clock *clock)
+{
+    while (!tarn_list_empty(&clock->parked)) {
+        tarn_frame *frame = frame_at(clock->parked.next);
+        tarn_unpark(loop, frame);
+        tarn_frame_abandon(frame);
+    }
+}
