@@ -46,6 +46,17 @@ void tarn_release(void *block, size_t size, size_t align)
         tarn_os_release(block);
 }
 
+void tarn_discard(void *block, size_t size)
+{
+    // Another allocator's pages could come back with a file's bytes.
+    if (hooks.allocate)
+        return;
+    size_t page = tarn_os_page_size();
+    size_t lead = (page - (uintptr_t)block % page) % page;
+    if (size >= lead + page)
+        tarn_os_discard((char *)block + lead, (size - lead) / page * page);
+}
+
 void *tarn_lend(size_t size, size_t align)
 {
     void *block = tarn_allocate(size, align);

@@ -91,6 +91,9 @@ void tarn_os_module_drop(void *hold);
 
 void *tarn_os_allocate(size_t size, size_t align);
 void tarn_os_release(void *block);
+size_t tarn_os_page_size(void);
+// Lets the system have whole pages back. Until it is written, each reads as before, or as zeros.
+void tarn_os_discard(void *pages, size_t size);
 void tarn_os_wipe(void *bytes, size_t size);
 
 #endif

@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -128,6 +129,16 @@ void *tarn_os_allocate(size_t size, size_t align)
 void tarn_os_release(void *block)
 {
     free(block);
+}
+
+size_t tarn_os_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void tarn_os_discard(void *pages, size_t size)
+{
+    madvise(pages, size, MADV_DONTNEED);
 }
 
 #endif

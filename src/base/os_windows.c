@@ -224,6 +224,18 @@ void tarn_os_release(void *block)
     _aligned_free(block);
 }
 
+size_t tarn_os_page_size(void)
+{
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwPageSize;
+}
+
+void tarn_os_discard(void *pages, size_t size)
+{
+    VirtualAlloc(pages, size, MEM_RESET, PAGE_READWRITE);
+}
+
 void tarn_os_wipe(void *bytes, size_t size)
 {
     SecureZeroMemory(bytes, size);

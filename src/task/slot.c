@@ -3,19 +3,29 @@
 #include "base/lifecycle.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 #define CHUNK_BYTES (TARN_SLOT_CHUNK_ * sizeof(struct tarn_slot))
 
 _Alignas(TARN_LINE) static struct tarn_slot near_slots[TARN_NEAR_SLOTS_];
 struct tarn_slot *const tarn_impl_near_slots = near_slots;
 struct tarn_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_];
 
-// Written under the control lock, like the rest. Release: a scan may read the slots below it.
-static _Atomic uint32_t slot_end = TARN_FIRST_SLOT;
-static uint32_t first_free_slot;
+enum { CHUNKS = TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_, NEAR_CHUNKS = TARN_NEAR_SLOTS_ / TARN_SLOT_CHUNK_ };
+
+// Under the control lock, like the rest. All zeros is a chunk that has never been used.
+static struct chunk {
+    uint32_t started; // The slots past these are idle or zero, and start afresh.
+    uint32_t busy;    // Those in use or worn out.
+    uint32_t first_free;
+    uint32_t last_generation; // The highest that a fresh slot may have had before.
+} chunks[CHUNKS];
+
+static uint32_t lowest_with_room;
 static size_t slots_taken;
 
-// Above every generation from before the last shutdown, whose handles so stay stale.
-static uint32_t first_generation = 1;
+// Release: a scan may read the slots below it.
+static _Atomic uint32_t slot_end = TARN_FIRST_SLOT;
 
 uint32_t tarn_slot_end(void)
 {
@@ -28,31 +38,60 @@ static uint32_t generation_at(uint32_t index)
 }
 
 // The near slots are listed too: an id with TARN_WAS_INLINE is looked up the far way.
-static bool add_chunk(uint32_t index)
+static bool add_chunk(uint32_t number)
 {
-    struct tarn_slot *chunk = index < TARN_NEAR_SLOTS_
-                                  ? &near_slots[index - index % TARN_SLOT_CHUNK_]
-                                  : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
-    if (!chunk)
+    struct tarn_slot *slots = number < NEAR_CHUNKS ? &near_slots[(size_t)number * TARN_SLOT_CHUNK_]
+                                                   : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
+    if (!slots)
         return false;
-    TARN_STORE_RELEASE_(&tarn_impl_slot_chunks[index / TARN_SLOT_CHUNK_], chunk);
+    if (!number)
+        chunks[0].started = chunks[0].busy = TARN_FIRST_SLOT;
+    TARN_STORE_RELEASE_(&tarn_impl_slot_chunks[number], slots);
     return true;
 }
 
+// From the lowest chunk that has one, so that the high ones fall empty.
 static uint32_t take_slot(void)
 {
-    uint32_t index = first_free_slot;
+    while (lowest_with_room < CHUNKS && chunks[lowest_with_room].busy == TARN_SLOT_CHUNK_)
+        lowest_with_room++;
+    uint32_t number = lowest_with_room;
+    if (number == CHUNKS || (!tarn_impl_slot_chunks[number] && !add_chunk(number)))
+        return 0;
+    struct chunk *chunk = &chunks[number];
+    uint32_t index = chunk->first_free;
     if (index) {
-        first_free_slot = tarn_slot_at(index)->next_free;
+        chunk->first_free = tarn_slot_at(index)->next_free;
     } else {
-        index = tarn_slot_end();
-        if (index == TARN_SLOT_LIMIT || (!tarn_impl_slot_chunk(index) && !add_chunk(index)))
-            return 0;
-        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)first_generation << 32);
-        atomic_store_explicit(&slot_end, index + 1, memory_order_release);
+        index = number * TARN_SLOT_CHUNK_ + chunk->started++;
+        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)(chunk->last_generation + 1) << 32);
+        if (index >= tarn_slot_end())
+            atomic_store_explicit(&slot_end, index + 1, memory_order_release);
     }
+    chunk->busy++;
     slots_taken++;
     return index;
+}
+
+// Notes the generations of a chunk's slots, so that their handles stay stale if they start afresh.
+// False if one is in the latter half of its life. That one is left out, or it would wear out all.
+static bool note_generations(uint32_t number)
+{
+    struct chunk *chunk = &chunks[number];
+    bool all = true;
+    for (uint32_t i = 0; i < chunk->started; i++) {
+        uint32_t generation = generation_at(number * TARN_SLOT_CHUNK_ + i);
+        if (generation >= TARN_LAST_GENERATION / 2)
+            all = false;
+        else if (generation > chunk->last_generation)
+            chunk->last_generation = generation;
+    }
+    return all;
+}
+
+static void start_afresh(uint32_t number)
+{
+    chunks[number] = (struct chunk){.last_generation = chunks[number].last_generation};
 }
 
 static void free_slot(uint32_t index)
@@ -60,8 +99,18 @@ static void free_slot(uint32_t index)
     slots_taken--;
     if (generation_at(index) == TARN_LAST_GENERATION)
         return;
-    tarn_slot_at(index)->next_free = first_free_slot;
-    first_free_slot = index;
+    uint32_t number = index / TARN_SLOT_CHUNK_;
+    struct chunk *chunk = &chunks[number];
+    tarn_slot_at(index)->next_free = chunk->first_free;
+    chunk->first_free = index;
+    if (number < lowest_with_room)
+        lowest_with_room = number;
+    // A stale handle may be reading an empty chunk, so it stays mapped, and only its pages go.
+    if (!--chunk->busy && number >= NEAR_CHUNKS && chunk->started > TARN_SLOT_CHUNK_ / 4 &&
+        note_generations(number)) {
+        start_afresh(number);
+        tarn_discard(tarn_impl_slot_chunks[number], CHUNK_BYTES);
+    }
 }
 
 bool tarn_slot_acquire(struct tarn_slot_stash *stash, struct tarn_impl_core *core)
@@ -106,19 +155,16 @@ size_t tarn_slots_taken(void)
 
 void tarn_slots_free(void)
 {
-    uint32_t end = tarn_slot_end();
-    // Slots in the upper half of their life are left out, or a worn one would wear out all.
-    for (uint32_t index = TARN_FIRST_SLOT; index < end; index++)
-        if (generation_at(index) >= first_generation &&
-            generation_at(index) < TARN_LAST_GENERATION / 2)
-            first_generation = generation_at(index) + 1;
-    for (uint32_t index = TARN_FIRST_SLOT; index < end && index < TARN_NEAR_SLOTS_; index++)
-        TARN_STORE_RELAXED_(&near_slots[index].state, 0);
-    for (uint32_t index = TARN_NEAR_SLOTS_; index < end; index += TARN_SLOT_CHUNK_) {
-        tarn_release(tarn_impl_slot_chunk(index), CHUNK_BYTES, TARN_LINE);
-        TARN_STORE_RELAXED_(&tarn_impl_slot_chunks[index / TARN_SLOT_CHUNK_], NULL);
+    for (uint32_t number = 0; number < CHUNKS && tarn_impl_slot_chunks[number]; number++) {
+        note_generations(number);
+        if (number >= NEAR_CHUNKS)
+            tarn_release(tarn_impl_slot_chunks[number], CHUNK_BYTES, TARN_LINE);
+        else
+            memset(tarn_impl_slot_chunks[number], 0, chunks[number].started * sizeof(struct tarn_slot));
+        TARN_STORE_RELAXED_(&tarn_impl_slot_chunks[number], NULL);
+        start_afresh(number);
     }
     atomic_store_explicit(&slot_end, TARN_FIRST_SLOT, memory_order_relaxed);
-    first_free_slot = 0;
+    lowest_with_room = 0;
     slots_taken = 0;
 }
