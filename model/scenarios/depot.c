@@ -9,7 +9,7 @@ static int taken;
 static void deposit(void)
 {
     void *object = model_allocate(1, 1);
-    struct tarn_magazine *magazine = tarn_magazine_load(&rack, NULL, &object, 1, true);
+    struct tarn_magazine *magazine = tarn_magazine_load(&rack, &object, 1);
     ALWAYS(magazine);
     tarn_shelf_push(&depot, &rack, magazine);
 }

@@ -153,6 +153,28 @@ static void cycle_two(void)
 SCENARIO(reclaim_passes) = {setup, {cycle_five, trim_twice}, check_passes, 1, 2};
 SCENARIO(reclaim_trims) = {setup, {cycle_two, trim, trim}, check_trims, 1, 2};
 
+// The owner trades its cache's array with magazines, while a pass takes from one or the other.
+
+static void cycle_seven(void)
+{
+    cycle(7);
+}
+
+static void setup_trade(void)
+{
+    setup();
+    model_as(0, cycle_seven);
+}
+
+static void check_trade(void)
+{
+    SOMETIMES(retaken == 3 && model_ran_on(0, "trade_arrays") && model_ran_on(1, "hand_over"));
+    SOMETIMES(model_ran_on(0, "trade_arrays") && model_ran_on(1, "tarn_deque_steal"));
+    pool_close();
+}
+
+SCENARIO(reclaim_trade) = {setup_trade, {cycle_seven, reclaim_and_retake}, check_trade, 1, 2};
+
 // Bulk calls, which move many objects under the flag.
 
 static void move_in_bulk(void)

@@ -11,14 +11,12 @@ static int found;
 
 static void stock(void)
 {
-    struct tarn_magazine *magazine = tarn_stock_pack(tested, owner, &object, &(size_t){1});
-    ALWAYS(magazine);
-    tarn_stock_add(tested, owner, magazine);
+    ALWAYS(tarn_stock_keep(tested, owner, object));
 }
 
 static void unstock(void)
 {
-    ALWAYS(tarn_stock_take(tested, owner, &object, 1, 1) == 1);
+    ALWAYS(tarn_stock_take(tested, owner, &object, 1) == 1);
 }
 
 // Leaves both bits set, with nothing behind them.

@@ -145,8 +145,8 @@ static bool prefill(struct tarn_local *local, size_t keep)
     tarn_local_set_limit(local, pool->diverted ? 0 : keep);
     for (size_t top = 1; top <= keep; top++) {
         void *idle = tarn_tiers_take(pool, NULL);
-        local->cache.slots[top] = idle ? idle : tarn_object_create(pool);
-        if (!local->cache.slots[top])
+        local->slots[top] = idle ? idle : tarn_object_create(pool);
+        if (!local->slots[top])
             return false;
         tarn_local_set_top(local, top);
     }

@@ -9,8 +9,6 @@
 #include "pool/stock.h"
 #include "pool/trim.h"
 
-#include <string.h>
-
 enum {
     LEAST_GROWTH = TARN_CACHE_SLOTS_ < 4 ? TARN_CACHE_SLOTS_ : 4,
     // A refill takes one aged object, and one more for each 16 already drawn. Larger steps would
@@ -27,8 +25,8 @@ enum {
     PREFETCH_FROM = 32 << 10,
 };
 
-struct tarn_cache tarn_impl_empty_cache = {.top = tarn_impl_empty_cache.slots,
-                                           .floor = UINTPTR_MAX};
+static void *no_object;
+struct tarn_cache tarn_impl_empty_cache = {.top = &no_object, .floor = UINTPTR_MAX};
 
 // Whether a trim takes its newest object too.
 static bool keeps_none(const struct tarn_local *local)
@@ -99,17 +97,16 @@ static void *refill_and_pop(struct tarn_local *local)
     if (!top) {
         resize_when_due(local, local->drawn >= limit_of(local));
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
-        top = tarn_stock_take(local->pool, local, &local->cache.slots[1], batch,
-                              tarn_min(batch, 1 + local->drawn / AGED_STEP));
+        top = tarn_stock_refill(local, batch, tarn_min(batch, 1 + local->drawn / AGED_STEP));
         local->drawn = tarn_min(local->drawn + top, HABIT);
         if (top > 1 && tarn_pool_live(local->pool) >= PREFETCH_FROM)
             for (size_t i = top; i > 0; i--)
-                TARN_PREFETCH_(local->cache.slots[i]);
+                TARN_PREFETCH_(local->slots[i]);
     }
     if (!top)
         return NULL;
     tarn_local_set_top(local, top - 1);
-    return local->cache.slots[top];
+    return local->slots[top];
 }
 
 static inline void *take(tarn_pool *pool, struct tarn_local *local)
@@ -119,7 +116,7 @@ static inline void *take(tarn_pool *pool, struct tarn_local *local)
         object = refill_and_pop(local);
         leave(local);
     } else {
-        tarn_stock_take(pool, local, &object, 1, 1);
+        tarn_stock_take(pool, local, &object, 1);
     }
     return object;
 }
@@ -144,38 +141,23 @@ void *tarn_get_slow(tarn_pool *pool, struct tarn_local *local, bool may_create)
     return object ? object : take_or_create(pool, local, may_create);
 }
 
-static bool stock_one(tarn_pool *pool, struct tarn_local *local, void *object)
-{
-    struct tarn_magazine *magazine = tarn_stock_pack(pool, local, &object, &(size_t){1});
-    if (magazine)
-        tarn_stock_add(pool, local, magazine);
-    return magazine != NULL;
-}
-
 static bool spill_and_push(struct tarn_local *local, void *object)
 {
     size_t top = tarn_local_top(local);
     bool full = top >= limit_of(local);
     if (full || !local->pool->hitless)
         resize_when_due(local, full);
-    if (!limit_of(local))
-        return stock_one(local->pool, local, object);
-    void **slots = local->cache.slots;
-    while (top >= limit_of(local)) {
-        // The oldest go, so the tiers together are one stack. Any other order would shuffle a
-        // recurring burst, and the processor could no longer prefetch its objects.
-        size_t n = batch_of(top);
-        struct tarn_magazine *magazine = tarn_stock_pack(local->pool, local, &slots[1], &n);
-        if (!magazine)
+    size_t limit = limit_of(local);
+    if (!limit)
+        return tarn_stock_keep(local->pool, local, object);
+    while (top >= limit) {
+        size_t n = tarn_stock_spill(local, batch_of(top));
+        if (!n)
             return false;
-        // Out of the cache first, so that nobody finds an object in two places.
         top -= n;
-        memmove(&slots[1], &slots[1 + n], top * sizeof *slots);
-        tarn_local_set_top(local, top);
         local->spilled = tarn_min(local->spilled + n, HABIT);
-        tarn_stock_add(local->pool, local, magazine);
     }
-    tarn_impl_place(&local->cache, &slots[top], object);
+    tarn_impl_place(&local->cache, &local->slots[top], object);
     return true;
 }
 
@@ -183,7 +165,7 @@ bool tarn_tiers_keep(tarn_pool *pool, struct tarn_local *local, void *object)
 {
     tarn_trim_note_put(pool);
     if (!enter(local))
-        return stock_one(pool, local, object);
+        return tarn_stock_keep(pool, local, object);
     bool kept = spill_and_push(local, object);
     leave(local);
     return kept;
@@ -195,7 +177,7 @@ static bool is_newest(struct tarn_local *local, const void *object)
         return true;
     // If a trim took the object and it was lent again, this thread has seen the new `taken`.
     size_t top = tarn_local_top(local);
-    return local->cache.slots[top] == object && top > tarn_count(&local->taken);
+    return local->slots[top] == object && top > tarn_count(&local->taken);
 }
 
 // Whether there is anything to put.

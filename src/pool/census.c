@@ -5,7 +5,8 @@
 
 size_t tarn_cached_in(struct tarn_local *local)
 {
-    return tarn_excess(tarn_local_top(local), tarn_count(&local->taken));
+    size_t top = tarn_local_top(local);
+    return top <= TARN_CACHE_SLOTS_ ? tarn_excess(top, tarn_count(&local->taken)) : 0;
 }
 
 static size_t stocked_in(struct tarn_local *local)

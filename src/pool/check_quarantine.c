@@ -100,8 +100,8 @@ struct tarn_record *tarn_quarantine_supply(tarn_pool *pool, bool may_create)
 void tarn_quarantine_flush(tarn_pool *pool, struct tarn_shelf *shelf)
 {
     for (size_t n; (n = tarn_min(held(pool), TARN_LARGE_LOAD));) {
-        struct tarn_magazine *magazine = tarn_magazine_load(
-            &pool->rack, NULL, &pool->checks.quarantine[held(pool) - n], n, true);
+        struct tarn_magazine *magazine =
+            tarn_magazine_load(&pool->rack, &pool->checks.quarantine[held(pool) - n], n);
         if (!magazine)
             return;
         (void)remove_oldest(pool, n);

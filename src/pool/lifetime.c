@@ -149,14 +149,14 @@ static bool destroy_some(tarn_pool *pool)
         while (tarn_cached_in(local)) {
             size_t top = tarn_local_top(local);
             tarn_local_set_top(local, top - 1);
-            tarn_object_destroy(pool, local->cache.slots[top]);
+            tarn_object_destroy(pool, local->slots[top]);
             any = true;
         }
     }
     for (struct tarn_record *record; (record = tarn_quarantine_take(pool)); any = true)
         tarn_object_destroy(pool, record);
     void *objects[TARN_LARGE_LOAD];
-    for (size_t n; (n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD, TARN_LARGE_LOAD));) {
+    for (size_t n; (n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD));) {
         tarn_objects_trim(pool, objects, n);
         any = true;
     }

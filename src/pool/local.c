@@ -13,15 +13,16 @@ static struct tarn_local *make_local(tarn_pool *pool)
     struct tarn_local *local = TARN_NEW(struct tarn_local);
     if (!local)
         return NULL;
-    tarn_local_set_top(local, 0);
+    local->cache.top = local->slots = tarn_magazine_array_new();
     tarn_local_set_floor(local, false);
     local->cache.reset = pool->options.reset;
     local->cache.ctx = pool->options.ctx;
     local->pool = pool;
     tarn_deque_init(&local->deque);
     tarn_list_init(&local->link);
-    if (tarn_roster_add(pool, local))
+    if (local->slots && tarn_roster_add(pool, local))
         return local;
+    tarn_magazine_array_free(local->slots);
     TARN_DELETE(struct tarn_local, local);
     return NULL;
 }
@@ -53,7 +54,7 @@ void tarn_local_release(struct tarn_local *local)
     tarn_credits_give(pool, tarn_capacity_surrender(local));
     void *unkept[TARN_CACHE_SLOTS_];
     size_t n = tarn_local_top(local);
-    memcpy(unkept, &local->cache.slots[1], n * sizeof *unkept);
+    memcpy(unkept, &local->slots[1], n * sizeof *unkept);
     tarn_local_set_top(local, 0);
     local->real_time = false;
     tarn_list_append(&pool->vacant, &local->link);

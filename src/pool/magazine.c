@@ -12,10 +12,39 @@ static enum tarn_magazine_kind kind_for(size_t objects)
     return objects > TARN_SMALL_LOAD ? TARN_LARGE : TARN_SMALL;
 }
 
-static size_t magazine_bytes(enum tarn_magazine_kind kind)
+// In whole lines, since another thread may own what follows.
+#define ARRAY_BYTES ((TARN_CACHE_SLOTS_ * sizeof(void *) / TARN_LINE + 1) * TARN_LINE)
+
+void **tarn_magazine_array_new(void)
 {
-    size_t load = kind == TARN_LARGE ? TARN_LARGE_LOAD : TARN_SMALL_LOAD;
-    return sizeof(struct tarn_magazine) + load * sizeof(void *);
+    void **slots = tarn_allocate(ARRAY_BYTES, TARN_LINE);
+    if (slots)
+        slots[0] = NULL;
+    return slots;
+}
+
+void tarn_magazine_array_free(void **slots)
+{
+    tarn_release(slots, ARRAY_BYTES, TARN_LINE);
+}
+
+// Every magazine has a small one's array, so that it has a line to itself.
+struct magazine_block {
+    _Alignas(TARN_LINE) struct tarn_magazine magazine;
+    void *small[1 + TARN_SMALL_LOAD];
+};
+
+static struct tarn_magazine *allocate_magazine(enum tarn_magazine_kind kind)
+{
+    struct magazine_block *block = TARN_NEW(struct magazine_block);
+    if (!block)
+        return NULL;
+    block->magazine.kind = kind;
+    block->magazine.slots = kind == TARN_LARGE ? tarn_magazine_array_new() : block->small;
+    if (block->magazine.slots)
+        return &block->magazine;
+    TARN_DELETE(struct magazine_block, block);
+    return NULL;
 }
 
 static size_t magazines_made(struct tarn_rack *rack, enum tarn_magazine_kind kind)
@@ -37,14 +66,12 @@ TARN_COLD static struct tarn_magazine *make_magazine(struct tarn_rack *rack,
         entry = tarn_table_add(&rack->table);
     if (!entry)
         return NULL;
-    struct tarn_magazine *magazine = tarn_allocate(magazine_bytes(kind), TARN_LINE);
+    struct tarn_magazine *magazine = allocate_magazine(kind);
     if (!magazine) {
         tarn_stack_push(&rack->vacant, &rack->table, entry);
         return NULL;
     }
     magazine->entry = entry;
-    magazine->count = 0;
-    magazine->kind = kind;
     tarn_table_at(&rack->table, entry)->item = magazine;
     atomic_fetch_add_explicit(&rack->made[kind], 1, memory_order_relaxed);
     return magazine;
@@ -55,7 +82,9 @@ static void free_magazine(struct tarn_rack *rack, struct tarn_magazine *magazine
     uint32_t entry = magazine->entry;
     atomic_fetch_sub_explicit(&rack->made[magazine->kind], 1, memory_order_relaxed);
     tarn_table_at(&rack->table, entry)->item = NULL;
-    tarn_release(magazine, magazine_bytes(magazine->kind), TARN_LINE);
+    if (magazine->kind == TARN_LARGE)
+        tarn_magazine_array_free(magazine->slots);
+    TARN_DELETE(struct magazine_block, magazine);
     tarn_stack_push(&rack->vacant, &rack->table, entry);
 }
 
@@ -78,20 +107,24 @@ static inline void copy_objects(void **to, void *const *from, size_t n)
 
 void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, size_t n)
 {
-    void **end = magazine->objects + magazine->count;
+    void **end = magazine->slots + 1 + magazine->count;
     magazine->count += (uint32_t)n;
     copy_objects(end, objects, n);
 }
 
-struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
-                                         void *const *objects, size_t n, bool may_allocate)
+struct tarn_magazine *tarn_magazine_for(struct tarn_rack *rack, struct tarn_spares *spares,
+                                        size_t n, bool may_allocate)
 {
     enum tarn_magazine_kind kind = kind_for(n);
     struct tarn_magazine *magazine = find_empty(rack, spares, kind);
     if (!magazine && kind == TARN_SMALL)
         magazine = find_empty(rack, spares, TARN_LARGE);
-    if (!magazine && may_allocate)
-        magazine = make_magazine(rack, kind);
+    return magazine || !may_allocate ? magazine : make_magazine(rack, kind);
+}
+
+struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, void *const *objects, size_t n)
+{
+    struct tarn_magazine *magazine = tarn_magazine_for(rack, NULL, n, true);
     if (magazine)
         tarn_magazine_top_up(magazine, objects, n);
     return magazine;
@@ -101,7 +134,7 @@ size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size
 {
     size_t n = tarn_min(most, magazine->count);
     magazine->count -= (uint32_t)n;
-    copy_objects(objects, magazine->objects + magazine->count, n);
+    copy_objects(objects, magazine->slots + 1 + magazine->count, n);
     return n;
 }
 

@@ -22,7 +22,8 @@ struct tarn_magazine {
     uint32_t entry; // In the rack's table. Stacks link entries, which outlive every reader.
     uint32_t count;
     enum tarn_magazine_kind kind;
-    _Alignas(32) void *objects[]; // Aligned for vector copies.
+    // Objects from slots[1] up. A large one's array is like a cache's, so that they can trade.
+    void **slots;
 };
 
 // All of one pool's magazines, and the empty ones among them.
@@ -47,10 +48,17 @@ struct tarn_shelf {
     _Atomic size_t objects; // Relaxed: a statistic, never under the true count.
 };
 
-// A magazine filled with 1 to TARN_LARGE_LOAD objects, or NULL if none is to be had. `spares` may
-// be NULL, here and below.
-struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, struct tarn_spares *spares,
-                                         void *const *objects, size_t n, bool may_allocate);
+// An array for a cache or a large magazine, with NULL in its first slot. NULL for lack of memory.
+void **tarn_magazine_array_new(void);
+void tarn_magazine_array_free(void **slots);
+
+// An empty magazine with room for 1 to TARN_LARGE_LOAD objects, or NULL if none is to be had. It is
+// large if `n` is over TARN_SMALL_LOAD. `spares` may be NULL, here and below.
+struct tarn_magazine *tarn_magazine_for(struct tarn_rack *rack, struct tarn_spares *spares,
+                                        size_t n, bool may_allocate);
+
+// The same, filled.
+struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, void *const *objects, size_t n);
 
 // Adds `n` objects, for which it must have room.
 void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, size_t n);

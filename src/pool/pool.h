@@ -25,6 +25,9 @@ enum tarn_offer { TARN_OFFER_OBJECTS, TARN_OFFER_CREDITS, TARN_OFFERS };
 struct tarn_local {
     _Alignas(TARN_LINE) struct tarn_cache cache;
 
+    // The cache's array, with objects from slots[1] up. The owner trades it under `busy`.
+    void **slots;
+
     // Under `busy`, a flag that is only ever tried, never waited for.
     atomic_bool busy;
     bool claimant;             // It has asked for capacity since the last check.
@@ -137,21 +140,23 @@ static inline struct tarn_local *tarn_local_of(struct tarn_cache *cache)
     return (struct tarn_local *)(void *)cache;
 }
 
-// The index of the newest slot. Acquire: a trim goes on to read the slots.
+// The index of the newest slot. Without the flag, it is past TARN_CACHE_SLOTS_ during a trade.
 static inline size_t tarn_local_top(const struct tarn_local *local)
 {
-    return (size_t)(TARN_LOAD_ACQUIRE_(&local->cache.top) - local->cache.slots);
+    // Acquire: a trim goes on to read the slots.
+    uintptr_t top = (uintptr_t)TARN_LOAD_ACQUIRE_(&local->cache.top);
+    return (top - (uintptr_t)TARN_LOAD_RELAXED_(&local->slots)) / sizeof(void *);
 }
 
 static inline void tarn_local_set_top(struct tarn_local *local, size_t top)
 {
-    TARN_STORE_RELEASE_(&local->cache.top, &local->cache.slots[top]);
+    TARN_STORE_RELEASE_(&local->cache.top, &local->slots[top]);
 }
 
 // Lets puts hit until the cache holds `objects`.
 static inline void tarn_local_set_limit(struct tarn_local *local, size_t objects)
 {
-    uintptr_t limit = objects ? (uintptr_t)&local->cache.slots[objects] : 0;
+    uintptr_t limit = objects ? (uintptr_t)&local->slots[objects] : 0;
     TARN_STORE_RELAXED_(&local->cache.limit, limit);
     TARN_STORE_RELAXED_(&local->cache.plain_limit, local->cache.reset ? 0 : limit);
 }
@@ -159,7 +164,7 @@ static inline void tarn_local_set_limit(struct tarn_local *local, size_t objects
 // Lets tarn_impl_pop hit, or not.
 static inline void tarn_local_set_floor(struct tarn_local *local, bool open)
 {
-    TARN_STORE_RELAXED_(&local->cache.floor, open ? (uintptr_t)local->cache.slots : UINTPTR_MAX);
+    TARN_STORE_RELAXED_(&local->cache.floor, open ? (uintptr_t)local->slots : UINTPTR_MAX);
 }
 
 // Created less destroyed.

@@ -50,7 +50,7 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
     while (n) {
         size_t load = tarn_min(n, TARN_LARGE_LOAD);
         struct tarn_magazine *magazine =
-            tarn_magazine_load(&pool->rack, NULL, &local->cache.slots[taken + 1], load, true);
+            tarn_magazine_load(&pool->rack, &local->slots[taken + 1], load);
         if (!magazine)
             break;
         taken += load;
@@ -70,7 +70,7 @@ static void close_gap(struct tarn_local *local)
 {
     size_t taken = tarn_count(&local->taken);
     size_t left = tarn_cached_in(local);
-    void **slots = local->cache.slots;
+    void **slots = local->slots;
     memmove(&slots[1], &slots[1 + taken], left * sizeof *slots);
     tarn_local_set_top(local, left);
     atomic_store_explicit(&local->taken, 0, memory_order_relaxed);

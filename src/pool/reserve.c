@@ -19,8 +19,7 @@ static bool prewarm(tarn_pool *pool, size_t n)
     size_t made = 0;
     while (made < credits && (objects[made] = tarn_object_create(pool)))
         made++;
-    struct tarn_magazine *magazine =
-        made ? tarn_magazine_load(&pool->rack, NULL, objects, made, true) : NULL;
+    struct tarn_magazine *magazine = made ? tarn_magazine_load(&pool->rack, objects, made) : NULL;
     if (magazine)
         tarn_shelf_push(&pool->depot, &pool->rack, magazine);
     else
@@ -66,7 +65,7 @@ size_t tarn_pool_clear(tarn_pool *pool)
     size_t destroyed = 0;
     void *objects[TARN_LARGE_LOAD];
     while (destroyed < most) {
-        size_t n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD, TARN_LARGE_LOAD);
+        size_t n = tarn_stock_take(pool, NULL, objects, TARN_LARGE_LOAD);
         struct tarn_cache *own = TARN_POOL_CACHE_(pool);
         if (!n && own != &tarn_impl_empty_cache &&
             (objects[0] = tarn_tiers_take(pool, tarn_local_of(own))))

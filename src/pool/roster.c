@@ -72,6 +72,7 @@ void tarn_roster_free(tarn_pool *pool)
         next = bank->next;
         for (unsigned place = 0; place < TARN_BANK_SIZE && local_at(bank, place); place++) {
             struct tarn_local *local = local_at(bank, place);
+            tarn_magazine_array_free(local->slots);
             tarn_deque_free(&local->deque);
             TARN_DELETE(struct tarn_local, local);
         }

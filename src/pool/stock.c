@@ -3,6 +3,8 @@
 #include "pool/ceiling.h"
 #include "pool/roster.h"
 
+#include <string.h>
+
 static struct tarn_spares *spares_of(struct tarn_local *local)
 {
     return local ? &local->spares : NULL;
@@ -19,10 +21,10 @@ static void count_stocked(struct tarn_local *local, size_t change)
                           memory_order_relaxed);
 }
 
-void tarn_stock_add(tarn_pool *pool, struct tarn_local *local, struct tarn_magazine *magazine)
+static void add_to_stock(tarn_pool *pool, struct tarn_local *local, struct tarn_magazine *magazine)
 {
     size_t count = magazine->count;
-    const void *newest = magazine->objects[count - 1];
+    const void *newest = magazine->slots[count];
     if (local && tarn_deque_push(&local->deque, magazine, may_allocate(local))) {
         local->last_stocked = newest;
         count_stocked(local, count);
@@ -52,25 +54,63 @@ static struct tarn_magazine *magazine_to_share(struct tarn_local *local, size_t 
     struct tarn_magazine *magazine = take_back_newest(local);
     if (!magazine || magazine->count + n <= TARN_SMALL_LOAD)
         return magazine;
-    tarn_stock_add(local->pool, local, magazine);
+    add_to_stock(local->pool, local, magazine);
     return NULL;
 }
 
-struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
-                                      void *const *objects, size_t *n)
+// Takes credits for as many as it can of `*n` objects, sets `*n` to that, and returns a magazine
+// with room for them. NULL if for none.
+static inline struct tarn_magazine *find_room(tarn_pool *pool, struct tarn_local *local, size_t *n)
 {
     *n = tarn_credits_take(pool, local, *n);
     if (!*n)
         return NULL;
     struct tarn_magazine *magazine = magazine_to_share(local, *n);
-    if (magazine)
-        tarn_magazine_top_up(magazine, objects, *n);
-    else
-        magazine =
-            tarn_magazine_load(&pool->rack, spares_of(local), objects, *n, may_allocate(local));
+    if (!magazine)
+        magazine = tarn_magazine_for(&pool->rack, spares_of(local), *n, may_allocate(local));
     if (!magazine)
         tarn_credits_give(pool, *n);
     return magazine;
+}
+
+bool tarn_stock_keep(tarn_pool *pool, struct tarn_local *local, void *object)
+{
+    struct tarn_magazine *magazine = find_room(pool, local, &(size_t){1});
+    if (!magazine)
+        return false;
+    tarn_magazine_top_up(magazine, &object, 1);
+    add_to_stock(pool, local, magazine);
+    return true;
+}
+
+// Gives the cache's array to a large magazine, as `n` objects, and takes the magazine's for it.
+static void trade_arrays(struct tarn_local *local, struct tarn_magazine *magazine, size_t n)
+{
+    void **slots = magazine->slots;
+    magazine->slots = local->slots;
+    magazine->count = (uint32_t)n;
+    TARN_STORE_RELAXED_(&local->slots, slots);
+}
+
+size_t tarn_stock_spill(struct tarn_local *local, size_t n)
+{
+    struct tarn_magazine *magazine = find_room(local->pool, local, &n);
+    if (!magazine)
+        return 0;
+    void **slots = local->slots;
+    size_t left = tarn_local_top(local) - n;
+    // A thread that only puts gets its magazines from other cores, and a copy fetches their lines
+    // all at once.
+    if (n > TARN_SMALL_LOAD && local->drawn)
+        trade_arrays(local, magazine, n);
+    else
+        tarn_magazine_top_up(magazine, &slots[1], n);
+    // Out of the cache first, so that nobody finds an object in two places.
+    if (left)
+        memmove(&local->slots[1], &slots[1 + n], left * sizeof *slots);
+    tarn_local_set_top(local, left);
+    add_to_stock(local->pool, local, magazine);
+    return n;
 }
 
 // A magazine of the younger generation, from the depot or any deque.
@@ -102,24 +142,52 @@ size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
     return n;
 }
 
-size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
-                       size_t most_aged)
+// From any tier but the caller's deque.
+static size_t take_shared(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
+                          size_t most_aged)
 {
-    struct tarn_magazine *own = local ? take_back_newest(local) : NULL;
-    struct tarn_magazine *magazine = own ? own : find_young(pool, local);
+    struct tarn_magazine *magazine = find_young(pool, local);
     if (!magazine)
         return tarn_stock_take_aged(pool, objects, most_aged);
     size_t n = tarn_magazine_unload(magazine, objects, most);
     // Where objects flow one way, it is the putting thread that needs the magazine and the credits.
     if (magazine->count)
-        tarn_stock_add(pool, local, magazine);
+        add_to_stock(pool, local, magazine);
     else
-        tarn_magazine_recycle(&pool->rack, own ? &local->spares : NULL, magazine);
-    if (own)
-        tarn_credits_keep(local, n);
-    else
-        tarn_credits_give(pool, n);
+        tarn_magazine_recycle(&pool->rack, NULL, magazine);
+    tarn_credits_give(pool, n);
     return n;
+}
+
+// Once `n` objects have left a magazine from the caller's deque.
+static inline size_t finish_own(struct tarn_local *local, struct tarn_magazine *magazine, size_t n)
+{
+    if (magazine->count)
+        add_to_stock(local->pool, local, magazine);
+    else
+        tarn_magazine_recycle(&local->pool->rack, &local->spares, magazine);
+    tarn_credits_keep(local, n);
+    return n;
+}
+
+size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most)
+{
+    struct tarn_magazine *magazine = local ? take_back_newest(local) : NULL;
+    return magazine ? finish_own(local, magazine, tarn_magazine_unload(magazine, objects, most))
+                    : take_shared(pool, local, objects, most, most);
+}
+
+size_t tarn_stock_refill(struct tarn_local *local, size_t most, size_t most_aged)
+{
+    struct tarn_magazine *magazine = take_back_newest(local);
+    if (!magazine)
+        return take_shared(local->pool, local, &local->slots[1], most, most_aged);
+    size_t n = magazine->count;
+    if (n > TARN_SMALL_LOAD && n <= most)
+        trade_arrays(local, magazine, 0);
+    else
+        n = tarn_magazine_unload(magazine, &local->slots[1], most);
+    return finish_own(local, magazine, n);
 }
 
 bool tarn_stock_is_newest(struct tarn_local *local, const void *object)

@@ -5,20 +5,27 @@
 
 #include "pool/pool.h"
 
-// Takes at most `most` objects from one magazine, or `most_aged` if that is the victim's.
-// Returns how many: 0 only if all tiers seemed empty.
-size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
-                       size_t most_aged);
+// Takes at most `most` objects from one magazine. Returns how many: 0 only if all tiers seemed
+// empty.
+size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most);
 
-// Takes at most `most` objects from the victim alone.
+// The same from the victim alone.
 size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most);
 
-// Takes credits and a magazine for as many as it can of the first of `*n` objects, at most
-// TARN_LARGE_LOAD, and sets `*n` to that. NULL if for none. They are the caller's until it calls
-// tarn_stock_add.
-struct tarn_magazine *tarn_stock_pack(tarn_pool *pool, struct tarn_local *local,
-                                      void *const *objects, size_t *n);
-void tarn_stock_add(tarn_pool *pool, struct tarn_local *local, struct tarn_magazine *magazine);
+// Adds one object. False if there is no room.
+bool tarn_stock_keep(tarn_pool *pool, struct tarn_local *local, void *object);
+
+// These two need the local's flag. They may give its cache another array, so its bounds must be set
+// again afterwards.
+
+// Fills the slots of an empty cache with at most `most` objects, or `most_aged` of the victim's.
+// Returns how many, and leaves the caller to set the top.
+size_t tarn_stock_refill(struct tarn_local *local, size_t most, size_t most_aged);
+
+// Moves up to `n` objects, at most TARN_LARGE_LOAD, out of the cache, and returns how many. The
+// oldest go, so the tiers together are one stack. Any other order would shuffle a recurring burst,
+// and the processor could no longer prefetch its objects.
+size_t tarn_stock_spill(struct tarn_local *local, size_t n);
 
 // Whether `object` is the last that `local` added, and certainly still there. For heavy objects,
 // whose cache may have no capacity.

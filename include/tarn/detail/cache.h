@@ -19,18 +19,17 @@ TARN_EXTERN_C_BEGIN
 
 typedef bool tarn_impl_reset(void *object, void *ctx);
 
-// A stack of idle objects from slots[1] to *top, used by one thread at a time. A trim closes both
-// bounds to send that thread to the slow path; src/pool/reclaim.c has the argument.
+// A stack of idle objects, used by one thread at a time. A NULL lies under the oldest, so `*top`
+// can always be read. A trim closes both bounds to send that thread to the slow path;
+// src/pool/reclaim.c has the argument.
 struct tarn_cache {
-    void **top;      // The owner writes it; trims and inspection read it.
+    void **top;      // The newest. The owner writes it; trims and inspection read it.
     uintptr_t floor; // A get hits while top > floor. Anyone closes it; the owner opens it.
     uintptr_t limit; // A put hits while top < limit. Likewise.
     // `limit`, but 0 if there is a reset, so that a put need not look for one before it hits.
     uintptr_t plain_limit;
     tarn_impl_reset *reset;
     void *ctx;
-    void *padding_;                     // Starts slots[1] on a line, for copies.
-    void *slots[1 + TARN_CACHE_SLOTS_]; // slots[0] is NULL, so *top can always be read.
 };
 
 // The start of every pool: each thread's cache, by seat. Seats without one hold the empty cache.
