@@ -23,6 +23,7 @@ enum {
     PATIENCE = 16,
     // So many objects outgrow a core's own caches. With fewer, a prefetch costs more than it saves.
     PREFETCH_FROM = 32 << 10,
+    NEAR_BYTES = 4096,
 };
 
 static void *no_object;
@@ -91,6 +92,15 @@ static inline void resize_when_due(struct tarn_local *local, bool grow)
         resize(local, grow);
 }
 
+// The processor fetches ahead by itself where each object is near the last.
+static void prefetch_if_scattered(void *const *slots, size_t top)
+{
+    uintptr_t step = (uintptr_t)slots[top] - (uintptr_t)slots[top - 1];
+    if (step + NEAR_BYTES > (uintptr_t)2 * NEAR_BYTES)
+        for (; top > 0; top--)
+            TARN_PREFETCH_(slots[top]);
+}
+
 static void *refill_and_pop(struct tarn_local *local)
 {
     size_t top = tarn_local_top(local);
@@ -100,8 +110,7 @@ static void *refill_and_pop(struct tarn_local *local)
         top = tarn_stock_refill(local, batch, tarn_min(batch, 1 + local->drawn / AGED_STEP));
         local->drawn = tarn_min(local->drawn + top, HABIT);
         if (top > 1 && tarn_pool_live(local->pool) >= PREFETCH_FROM)
-            for (size_t i = top; i > 0; i--)
-                TARN_PREFETCH_(local->slots[i]);
+            prefetch_if_scattered(local->slots, top);
     }
     if (!top)
         return NULL;

@@ -7,6 +7,10 @@
 // Partly filled magazines that one thread can have about: in its deque, the depot and the victim.
 enum { PARTLY_FILLED = 3 };
 
+enum { HALF_LOAD = (TARN_LARGE_LOAD + 1) / 2 };
+_Static_assert((int)HALF_LOAD >= (int)TARN_SMALL_LOAD,
+               "or a rack would shed what it has to provide");
+
 static enum tarn_magazine_kind kind_for(size_t objects)
 {
     return objects > TARN_SMALL_LOAD ? TARN_LARGE : TARN_SMALL;
@@ -36,9 +40,10 @@ struct magazine_block {
 
 static struct tarn_magazine *allocate_magazine(enum tarn_magazine_kind kind)
 {
-    struct magazine_block *block = TARN_NEW(struct magazine_block);
+    struct magazine_block *block = tarn_allocate(sizeof *block, _Alignof(struct magazine_block));
     if (!block)
         return NULL;
+    block->magazine.count = 0;
     block->magazine.kind = kind;
     block->magazine.slots = kind == TARN_LARGE ? tarn_magazine_array_new() : block->small;
     if (block->magazine.slots)
@@ -175,7 +180,7 @@ void tarn_rack_provide(struct tarn_rack *rack, size_t objects)
     if (objects < 2)
         return;
     enum tarn_magazine_kind kind = kind_for(objects);
-    size_t wanted = objects / (TARN_LARGE_LOAD / 2) + PARTLY_FILLED;
+    size_t wanted = objects / HALF_LOAD + PARTLY_FILLED;
     while (magazines_made(rack, kind) < wanted) {
         struct tarn_magazine *magazine = make_magazine(rack, kind);
         if (!magazine)
