@@ -14,6 +14,8 @@
 enum {
     OWN_ITEMS = 8,
     SPARE_ROOM = 2, // What sends leave free, so that items can come back when memory has run out.
+    ITEMS_A_LINE = 8,
+    ITEMS_AHEAD = 64, // How far an end prefetches: the other had those lines last.
 
     // See give_way.
     WATCH_NS = 1000,
@@ -78,6 +80,21 @@ static inline tarn_result pop_item(tarn_channel *channel, size_t head)
     tarn_result result = tarn_lent(channel->tag, *tarn_ring_at(&channel->ring, head));
     move_end(&channel->front, head + 1);
     return result;
+}
+
+static inline void prefetch_place(const tarn_channel *channel, const struct channel_end *end,
+                                  size_t position, size_t ahead)
+{
+    if (end->limit - position > ahead)
+        TARN_PREFETCH_(tarn_ring_at(&channel->ring, position + ahead));
+}
+
+// For an end whose limit has just moved on.
+static void prefetch_run(const tarn_channel *channel, const struct channel_end *end)
+{
+    size_t position = position_of(end);
+    for (size_t ahead = ITEMS_A_LINE; ahead <= ITEMS_AHEAD; ahead += ITEMS_A_LINE)
+        prefetch_place(channel, end, position, ahead);
 }
 
 // With both locks, which may have changed what the limits rest on: releases the front's.
@@ -243,7 +260,8 @@ TARN_NOINLINE_ static tarn_task send_with_both(tarn_channel *channel, tarn_value
 // Comes with the back's lock.
 TARN_NOINLINE_ static tarn_task send_at_limit(tarn_channel *channel, tarn_value item, bool may_wait)
 {
-    if (ends_apart(&channel->back, &channel->front))
+    bool apart = ends_apart(&channel->back, &channel->front);
+    if (apart)
         give_way(channel, &channel->back, &channel->locks->first, may_wait);
     struct tarn_waiter *receiver = tarn_queue_pick(&channel->back.served);
     if (receiver) {
@@ -264,6 +282,8 @@ TARN_NOINLINE_ static tarn_task send_at_limit(tarn_channel *channel, tarn_value 
     if (tail - head >= most)
         return send_with_both(channel, item, may_wait);
     channel->back.limit = head + most;
+    if (apart)
+        prefetch_run(channel, &channel->back);
     push_item(channel, tail, item);
     tarn_mutex_unlock(&channel->locks->first);
     return hand_out(tarn_ok(), may_wait);
@@ -275,6 +295,7 @@ static inline tarn_task send_item(tarn_channel *channel, tarn_value item, bool m
     size_t tail = position_of(&channel->back);
     if (TARN_UNLIKELY_(tail == channel->back.limit))
         return send_at_limit(channel, item, may_wait);
+    prefetch_place(channel, &channel->back, tail, ITEMS_AHEAD);
     push_item(channel, tail, item);
     tarn_mutex_unlock(lock);
     return hand_out(tarn_ok(), may_wait);
@@ -328,6 +349,8 @@ TARN_NOINLINE_ static tarn_task receive_at_limit(tarn_channel *channel, bool may
     if (tail - head <= least || !tarn_list_empty(&channel->front.served))
         return receive_with_both(channel, may_wait);
     channel->front.limit = tail - least;
+    if (apart)
+        prefetch_run(channel, &channel->front);
     tarn_result result = pop_item(channel, head);
     tarn_mutex_unlock(&channel->locks->second);
     return hand_out(result, may_wait);
@@ -339,6 +362,7 @@ static inline tarn_task receive_item(tarn_channel *channel, bool may_wait)
     size_t head = position_of(&channel->front);
     if (TARN_UNLIKELY_(head == channel->front.limit))
         return receive_at_limit(channel, may_wait);
+    prefetch_place(channel, &channel->front, head, ITEMS_AHEAD);
     tarn_result result = pop_item(channel, head);
     tarn_mutex_unlock(lock);
     return hand_out(result, may_wait);
