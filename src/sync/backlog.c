@@ -23,18 +23,18 @@ static struct tarn_batch *empty_batch(struct tarn_backlog *backlog)
     return batch;
 }
 
-struct tarn_batch *tarn_backlog_extend(struct tarn_backlog *backlog)
+bool tarn_backlog_extend(struct tarn_backlog *backlog)
 {
     struct tarn_batch *batch = empty_batch(backlog);
     if (!batch)
-        return NULL;
+        return false;
     for (size_t i = 1; i < TARN_BATCH_AHEAD; i++)
         TARN_PREFETCH_(&batch->jobs[i]);
     batch->next = NULL;
     batch->count = 0;
     *(backlog->newest ? &backlog->newest->next : &backlog->oldest) = batch;
     backlog->newest = batch;
-    return batch;
+    return true;
 }
 
 struct tarn_batch *tarn_backlog_take(struct tarn_backlog *backlog)

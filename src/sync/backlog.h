@@ -30,21 +30,24 @@ static inline size_t tarn_backlog_count(const struct tarn_backlog *backlog)
     return atomic_load_explicit(&backlog->count, memory_order_relaxed);
 }
 
-// Adds an empty batch. NULL for lack of memory.
-struct tarn_batch *tarn_backlog_extend(struct tarn_backlog *backlog);
+// How many more jobs fit in the newest batch.
+static inline size_t tarn_backlog_room(const struct tarn_backlog *backlog)
+{
+    return backlog->newest ? TARN_BATCH - backlog->newest->count : 0;
+}
 
-// The place for one more job, which the caller must fill. NULL for lack of memory.
-static inline tarn_job *tarn_backlog_add(struct tarn_backlog *backlog)
+// Adds an empty batch, which must not be left so. False for lack of memory.
+bool tarn_backlog_extend(struct tarn_backlog *backlog);
+
+// It must have room.
+static inline void tarn_backlog_add(struct tarn_backlog *backlog, tarn_job job)
 {
     struct tarn_batch *batch = backlog->newest;
-    if (TARN_UNLIKELY_(!batch || batch->count == TARN_BATCH))
-        batch = tarn_backlog_extend(backlog);
-    if (TARN_UNLIKELY_(!batch))
-        return NULL;
-    if (batch->count + TARN_BATCH_AHEAD < TARN_BATCH)
-        TARN_PREFETCH_(&batch->jobs[batch->count + TARN_BATCH_AHEAD]);
+    size_t count = batch->count++;
+    batch->jobs[count] = job;
+    if (TARN_LIKELY_(count + TARN_BATCH_AHEAD < TARN_BATCH))
+        TARN_PREFETCH_(&batch->jobs[count + TARN_BATCH_AHEAD]);
     atomic_store_explicit(&backlog->count, tarn_backlog_count(backlog) + 1, memory_order_relaxed);
-    return &batch->jobs[batch->count++];
 }
 
 // The oldest batch, which is not empty, or NULL. It is the caller's until tarn_backlog_recycle.

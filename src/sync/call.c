@@ -17,9 +17,11 @@ struct call {
 
 struct call_request {
     tarn_core core; // Only a message.
-    uint64_t call;
-    tarn_task (*fn)(void *arg);
-    void *arg;
+    struct request_body {
+        uint64_t call;
+        tarn_task (*fn)(void *arg);
+        void *arg;
+    } body;
 };
 
 static void cancel_call(tarn_core *core)
@@ -43,31 +45,37 @@ static bool call_needs_tick(tarn_core *core, unsigned depth)
            tarn_needs_tick(call->returned, depth);
 }
 
-static void follow(struct call *call, tarn_task task)
+// For a task that is not inline.
+TARN_NOINLINE_ static void follow(struct call *call, tarn_task task)
 {
-    if (!tarn_task_embody(&task))
-        task = tarn_task_failed(TARN_NO_MEMORY);
-    int error = tarn_task_is_pooled(task) ? tarn_listen(task.body_, &call->core) : 0;
-    if (error)
-        task = tarn_task_failed(error);
+    int error = tarn_task_embody(&task) ? 0 : TARN_NO_MEMORY;
+    if (!error && tarn_task_is_pooled(task))
+        error = tarn_listen(task.body_, &call->core);
+    if (error || tarn_task_is_inline(task)) {
+        tarn_job_end(&call->core, error ? tarn_fail(error) : tarn_impl_result_of(task));
+        return;
+    }
     call->made = true;
     call->returned = task;
-    if (tarn_task_is_inline(task))
-        tarn_finish(&call->core, tarn_impl_result_of(task));
     tarn_let_go(&call->core, TARN_GUARDED);
 }
 
 static void make_call(tarn_core *core, tarn_loop *loop)
 {
-    struct call_request request = *(struct call_request *)(void *)core;
+    struct request_body request = ((struct call_request *)(void *)core)->body;
     tarn_core_recycle(core);
     if (!loop || loop->closed) {
         tarn_job_refuse(request.call, TARN_CLOSED);
         return;
     }
     struct call *call = (struct call *)(void *)tarn_job_start(request.call);
-    if (call)
-        follow(call, request.fn(request.arg));
+    if (!call)
+        return;
+    tarn_task task = request.fn(request.arg);
+    if (tarn_task_is_inline(task))
+        tarn_job_end(&call->core, tarn_impl_result_of(task));
+    else
+        follow(call, task);
 }
 
 static const struct tarn_impl_ops call_ops = {
@@ -91,9 +99,7 @@ tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
     call->loop = (uint32_t)loop.id_;
     call->made = false;
     tarn_task task = tarn_core_open(&call->core);
-    request->call = task.body_;
-    request->fn = fn;
-    request->arg = arg;
+    request->body = (struct request_body){task.body_, fn, arg};
     tarn_impl_enter();
     if (!tarn_loop_post_to(loop.id_, tarn_message(&request->core, TARN_VISIT)))
         make_call(&request->core, NULL);

@@ -34,24 +34,11 @@ static const struct tarn_impl_ops job_ops = {.cancel = cancel_queued_job,
 TARN_KIND(job, struct job, "job", &job_ops);
 TARN_POOL(tickets, tarn_job, .name = "submitted job");
 
-// Publishes the result and lifts the guard in one step.
-static inline void end_job(tarn_core *core, tarn_result result)
-{
-    core->result = result;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
-    uint64_t state = tarn_slot_state(slot);
-    while (!tarn_state_swap(
-        slot, &state, (state & ~(uint64_t)(TARN_STAGE | TARN_GUARDED)) | tarn_stage_of(result)))
-        ;
-    if (tarn_state_waiter(state))
-        tarn_notify(core, tarn_state_waiter(state));
-}
-
 void tarn_job_refuse(uint64_t id, int error)
 {
     tarn_core *core = tarn_job_start(id);
     if (core)
-        end_job(core, tarn_fail(error));
+        tarn_job_end(core, tarn_fail(error));
 }
 
 void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail)
@@ -66,7 +53,7 @@ void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail)
     tarn_result result = tarn_shutting_down() ? tarn_fail(TARN_CLOSED) : request->fn(request->arg);
     tarn_callback_end();
     running_job = outer;
-    end_job(&job->core, result);
+    tarn_job_end(&job->core, result);
 }
 
 TARN_NOINLINE_ static int submit_to_host(uint64_t id, void *object, tarn_job_function *fn,

@@ -32,6 +32,19 @@ static inline tarn_core *tarn_job_start(uint64_t id)
     return slot->core;
 }
 
+// Publishes the result and lifts the guard in one step.
+static inline void tarn_job_end(tarn_core *core, tarn_result result)
+{
+    core->result = result;
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    uint64_t state = tarn_slot_state(slot);
+    while (!tarn_state_swap(
+        slot, &state, (state & ~(uint64_t)(TARN_STAGE | TARN_GUARDED)) | tarn_stage_of(result)))
+        ;
+    if (tarn_state_waiter(state))
+        tarn_notify(core, tarn_state_waiter(state));
+}
+
 // Fails the task, unless it has been started or cancelled.
 void tarn_job_refuse(uint64_t id, int error);
 

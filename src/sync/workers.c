@@ -45,10 +45,11 @@ struct worker {
 static struct crew {
     _Alignas(TARN_LINE) struct tarn_mutex lock;
     bool waking, stopping;
+    size_t quota; // The jobs that may be queued with nothing else done, until lock_crew.
+    struct tarn_backlog backlog;
     size_t wanted; // How many may be awake. 0 until they start.
     size_t awake;  // Neither asleep nor blocked.
     struct worker *sleepers;
-    struct tarn_backlog backlog;
     struct tarn_patience for_any, for_more; // See watch_queue.
     struct worker *lead;
     size_t slack; // The queued jobs that the lead can take on, beyond its batch.
@@ -63,6 +64,12 @@ static atomic_bool crew_registered;
 
 static TARN_PER_THREAD_ struct worker *this_worker_;
 #define this_worker TARN_MY_(this_worker_)
+
+static void lock_crew(void)
+{
+    tarn_mutex_lock(&crew.lock);
+    crew.quota = 0;
+}
 
 static size_t queued(void)
 {
@@ -165,7 +172,7 @@ static void mind_the_lead(struct worker *self)
         tarn_mutex_unlock(&crew.lock);
         tarn_os_wait(&self->asleep, 1, NAP_NS);
         self->now = tarn_os_now();
-        tarn_mutex_lock(&crew.lock);
+        lock_crew();
     }
     crew.minded = false;
 }
@@ -187,7 +194,7 @@ static void sleep_until_picked(struct worker *self)
     // A new burst may be of quite other jobs.
     if (self->now - since > NAP_NS)
         self->job_ns = 0;
-    tarn_mutex_lock(&crew.lock);
+    lock_crew();
     crew.waking = false;
 }
 
@@ -214,7 +221,7 @@ static void watch_queue(struct worker *self, struct tarn_patience *patience)
     crew.waking = true;
     tarn_mutex_unlock(&crew.lock);
     self->now = seen ? gather(seen) : tarn_watch(&crew.backlog.count, 0, WATCH_NS);
-    tarn_mutex_lock(&crew.lock);
+    lock_crew();
     crew.waking = false;
     tarn_patience_learn(patience, queued() > seen);
 }
@@ -228,7 +235,7 @@ static bool is_surplus(const struct worker *self)
 static size_t await_batch(struct worker *self)
 {
     size_t n = 0;
-    tarn_mutex_lock(&crew.lock);
+    lock_crew();
     tarn_hand_empty(&self->hand, &crew.backlog);
     while (!crew.stopping && !n) {
         if (!is_surplus(self) && !work_waits(self))
@@ -285,7 +292,7 @@ static bool hire(void)
 // A job in tarn_wait may be waiting for one that is queued, so another worker takes its place.
 static void note_blocking(bool blocked)
 {
-    tarn_mutex_lock(&crew.lock);
+    lock_crew();
     if (blocked) {
         step_down(this_worker);
         crew.blocked++;
@@ -326,7 +333,7 @@ static void workers_after_fork(void)
 static size_t shut_down_workers(void)
 {
     struct worker self = {0};
-    tarn_mutex_lock(&crew.lock);
+    lock_crew();
     crew.stopping = true;
     while (crew.sleepers)
         tarn_os_wake(&pick_sleeper()->asleep, 1);
@@ -334,7 +341,7 @@ static size_t shut_down_workers(void)
         take_batch(&self);
         tarn_mutex_unlock(&crew.lock);
         tarn_hand_run(&self.hand);
-        tarn_mutex_lock(&crew.lock);
+        lock_crew();
         tarn_hand_empty(&self.hand, &crew.backlog);
     }
     tarn_mutex_unlock(&crew.lock);
@@ -356,25 +363,43 @@ TARN_COLD static bool start_workers(void)
     return crew.wanted;
 }
 
-int tarn_workers_submit(uint64_t id, void *object, tarn_job_function *fn, void *arg)
+TARN_NOINLINE_ static int submit_slow(uint64_t id, void *object, tarn_job_function *fn, void *arg,
+                                      bool locked)
 {
     static const struct tarn_layer layer = {
         .id = TARN_LAYER_WORKERS,
         .fork_child = workers_after_fork,
         .shutdown = shut_down_workers,
     };
-    if (TARN_UNLIKELY_(!atomic_load_explicit(&crew_registered, memory_order_relaxed))) {
+    if (!locked) {
         tarn_layer_start(&layer);
         atomic_store_explicit(&crew_registered, true, memory_order_relaxed);
+        lock_crew();
     }
-    tarn_mutex_lock(&crew.lock);
-    bool open = TARN_LIKELY_(!crew.stopping && (crew.wanted || start_workers()));
-    tarn_job *job = open ? tarn_backlog_add(&crew.backlog) : NULL;
     int error = 0;
-    if (TARN_LIKELY_(job))
-        *job = (tarn_job){id, object, fn, arg};
-    else
-        error = crew.stopping ? TARN_CLOSED : TARN_NO_MEMORY;
+    if (crew.stopping) {
+        error = TARN_CLOSED;
+    } else if ((crew.wanted || start_workers()) &&
+               (tarn_backlog_room(&crew.backlog) || tarn_backlog_extend(&crew.backlog))) {
+        tarn_backlog_add(&crew.backlog, (tarn_job){id, object, fn, arg});
+        crew.quota = tarn_backlog_room(&crew.backlog);
+        if (may_wake() && !help_wanted())
+            crew.quota = tarn_min(crew.quota, crew.slack - queued());
+    } else {
+        error = TARN_NO_MEMORY;
+    }
     rouse(help_wanted());
     return error;
+}
+
+int tarn_workers_submit(uint64_t id, void *object, tarn_job_function *fn, void *arg)
+{
+    bool locked =
+        atomic_load_explicit(&crew_registered, memory_order_relaxed) && tarn_mutex_try(&crew.lock);
+    if (TARN_UNLIKELY_(!locked || !crew.quota))
+        return submit_slow(id, object, fn, arg, locked);
+    crew.quota--;
+    tarn_backlog_add(&crew.backlog, (tarn_job){id, object, fn, arg});
+    tarn_mutex_unlock(&crew.lock);
+    return 0;
 }
