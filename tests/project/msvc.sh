@@ -10,6 +10,7 @@ echo 'typedef struct file FILE;' >stdio.h
 cat >string.h <<'END'
 #include <stddef.h>
 void *memcpy(void *, const void *, size_t);
+void *memmove(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 END
 cat >intrin.h <<'END'
