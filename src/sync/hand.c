@@ -45,7 +45,7 @@ size_t tarn_hand_fill(struct tarn_hand *hand, struct tarn_hand *victim,
     return n;
 }
 
-static struct tarn_whereabouts whereabouts_of(const tarn_job *job)
+static inline struct tarn_whereabouts whereabouts_of(const tarn_job *job)
 {
     return (struct tarn_whereabouts){job->object, tarn_slot_at(job->id)};
 }

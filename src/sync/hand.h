@@ -5,7 +5,7 @@
 
 #include "sync/backlog.h"
 
-enum { TARN_TRAIL = 8 };
+enum { TARN_TRAIL = 16 };
 
 // Under the workers' lock, but for tarn_hand_run. All zeros is empty.
 struct tarn_hand {

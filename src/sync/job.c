@@ -76,6 +76,12 @@ TARN_NOINLINE_ static int submit_to_host(uint64_t id, void *object, tarn_job_fun
     return error;
 }
 
+TARN_COLD static tarn_task refused_job(uint64_t id, int error)
+{
+    tarn_job_refuse(id, error);
+    return tarn_ready(tarn_take(tarn_task_named(id)));
+}
+
 tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg)
 {
     if (TARN_UNLIKELY_(!fn || tarn_shutting_down()))
@@ -89,10 +95,7 @@ tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg)
     int error = atomic_load_explicit(&has_executor, memory_order_relaxed)
                     ? submit_to_host(task.body_, job, fn, arg)
                     : tarn_workers_submit(task.body_, job, fn, arg);
-    if (TARN_LIKELY_(!error))
-        return task;
-    tarn_job_refuse(task.body_, error);
-    return tarn_ready(tarn_take(task));
+    return TARN_LIKELY_(!error) ? task : refused_job(task.body_, error);
 }
 
 bool tarn_run_cancelled(void)

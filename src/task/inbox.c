@@ -121,13 +121,7 @@ static uintptr_t take_messages(tarn_loop *loop)
 
 void tarn_inbox_run(tarn_loop *loop)
 {
-    for (uintptr_t message = take_messages(loop), next; message; message = next) {
-        next = *tarn_message_link(message);
-        tarn_dispatch(message, loop);
-        // An adopter may be deep in a call of its own, whose continuations must wait.
-        if (!loop->closed)
-            tarn_ready_run();
-    }
+    tarn_dispatch_all(take_messages(loop), loop);
 }
 
 void tarn_inbox_close(tarn_loop *loop)

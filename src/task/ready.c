@@ -47,9 +47,16 @@ TARN_ALWAYS_INLINE_ void dispatch(uintptr_t message, tarn_loop *loop)
         dispatch_slow(message, loop);
 }
 
-void tarn_dispatch(uintptr_t message, tarn_loop *loop)
+void tarn_dispatch_all(uintptr_t message, tarn_loop *loop)
 {
-    dispatch(message, loop);
+    const struct tarn_impl_thread_state *thread = tarn_thread();
+    for (uintptr_t next; message; message = next) {
+        next = *tarn_message_link(message);
+        dispatch(message, loop);
+        // An adopter may be deep in a call of its own, whose continuations must wait.
+        if (TARN_UNLIKELY_(thread->ready) && !loop->closed)
+            tarn_impl_drain();
+    }
 }
 
 void tarn_impl_drain(void)

@@ -56,7 +56,7 @@ static inline void tarn_ready_run(void)
         tarn_impl_drain();
 }
 
-// Acts on a message that has reached `loop`, which the caller owns or has adopted.
-void tarn_dispatch(uintptr_t message, tarn_loop *loop);
+// Acts on a chain of messages that has reached `loop`, which the caller owns or has adopted.
+void tarn_dispatch_all(uintptr_t message, tarn_loop *loop);
 
 #endif
