@@ -18,7 +18,7 @@ enum {
     ITEMS_AHEAD = 64, // How far an end prefetches: the other had those lines last.
 
     // See give_way.
-    WATCH_NS = 1000,
+    WATCH_END_NS = 1000,
     GOOD_RUN = 64,
     ITEM_NS = 5, // What a busy end needs for one.
 };
@@ -144,7 +144,7 @@ static void give_way(tarn_channel *channel, struct channel_end *end, struct tarn
     if (run)
         tarn_pause((int64_t)good_run * ITEM_NS);
     else
-        tarn_watch(&other->position, seen, WATCH_NS);
+        tarn_watch(&other->position, seen, WATCH_END_NS);
     tarn_mutex_lock(lock);
     tarn_patience_learn(patience, position_of(other) != seen);
 }
