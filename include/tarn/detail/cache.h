@@ -76,9 +76,10 @@ TARN_INLINE void *tarn_impl_pop(struct tarn_cache *cache)
     // Keeps the previous hit's store ahead of this one's loads, so at most one is ever in flight.
     TARN_COMPILER_BARRIER_();
     void **top = TARN_LOAD_RELAXED_(&cache->top);
+    void *object = *top;
+    TARN_OPAQUE_(object); // Keeps that load first, which speeds up a get that follows a put.
     if (TARN_UNLIKELY_((uintptr_t)top <= TARN_LOAD_RELAXED_(&cache->floor)))
         return TARN_NULL_;
-    void *object = *top;
     TARN_STORE_RELEASE_(&cache->top, top - 1);
     TARN_ASSUME_(object);
     return object;
