@@ -5,8 +5,8 @@
 // end knows how far it may go, and reads the other's position only when it gets there. All else
 // takes both locks: starting to wait, admitting a sender, moving the ring, giving back and closing.
 #include "base/lifecycle.h"
+#include "base/patience.h"
 #include "sync/lender.h"
-#include "sync/patience.h"
 #include "sync/ring.h"
 
 #include <tarn/sync.h>

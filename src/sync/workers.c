@@ -13,8 +13,8 @@
 #include "base/lifecycle.h"
 #include "base/memory.h"
 #include "base/mutex.h"
+#include "base/patience.h"
 #include "sync/hand.h"
-#include "sync/patience.h"
 #include "task/wait.h"
 
 enum {

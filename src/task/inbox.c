@@ -58,10 +58,12 @@ enum { LINGER_NS = 10000, BRIEF_SLEEP_NS = 5 * LINGER_NS, MOST_LOOKS = 1000 };
 
 bool tarn_inbox_linger(tarn_loop *loop, int64_t ns)
 {
-    if (loop->lingers) {
+    // Less and less often, if in vain: the other thread may need this one's processor.
+    if (loop->lingers && ns > 0 && inbox_empty(loop) && tarn_patience_allows(&loop->patience)) {
         int64_t until = tarn_os_now() + tarn_sooner(ns, LINGER_NS);
         for (int look = 0; look < MOST_LOOKS && inbox_empty(loop) && tarn_os_now() < until; look++)
             tarn_os_relax();
+        tarn_patience_learn(&loop->patience, !inbox_empty(loop));
     }
     return !inbox_empty(loop);
 }
@@ -73,8 +75,7 @@ void tarn_inbox_sleep(tarn_loop *loop, int64_t ns)
     if (inbox_empty(loop))
         tarn_os_wait(&loop->asleep, 1, ns);
     atomic_store_explicit(&loop->asleep, 0, memory_order_relaxed);
-    // Not twice in vain: the other thread may need this one's processor.
-    loop->lingers = !loop->lingers && !inbox_empty(loop) && tarn_os_now() - start < BRIEF_SLEEP_NS;
+    loop->lingers = !inbox_empty(loop) && tarn_os_now() - start < BRIEF_SLEEP_NS;
 }
 
 void tarn_loop_post(tarn_loop *loop, uintptr_t message)

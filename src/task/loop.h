@@ -10,6 +10,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/patience.h"
 #include "task/core.h"
 #include "task/heap.h"
 
@@ -47,6 +48,7 @@ struct tarn_impl_loop {
     uint64_t moment_head; // What its moments' handles start from.
     size_t waiters;       // Subscriptions and parked frames.
     bool closed;
+    struct tarn_patience patience;
     bool lingers;     // Its last sleep was brief: see inbox.c.
     bool turning;     // In a poll or tick, at whose end the host is told what is due.
     int64_t yielded;  // The poll that the latest yield is for. It may be awaited only later.

@@ -1,8 +1,8 @@
 // Whether to spend a moment watching another thread. That pays while the thread keeps answering,
 // and otherwise only keeps this one from its work. So each watch in vain doubles the rest that
 // follows.
-#ifndef TARN_SYNC_PATIENCE_H
-#define TARN_SYNC_PATIENCE_H
+#ifndef TARN_BASE_PATIENCE_H
+#define TARN_BASE_PATIENCE_H
 
 #include "base/arith.h"
 #include "base/os.h"
