@@ -51,6 +51,29 @@ function(bench_subject name source)
     add_dependencies(bench ${name})
 endfunction()
 
+# bench_clang_subject(<suite> <source>) is <suite>-tarn-clang: the loops and the inline calls by
+# clang, whichever compiler builds the rest.
+function(bench_clang_subject suite source)
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${suite}.clang.o")
+    add_custom_command(OUTPUT "${object}"
+        COMMAND "${CLANG}" -std=c11 -O2 -fPIE -fno-plt "-I${CMAKE_CURRENT_SOURCE_DIR}/harness"
+                "-I${tarn_SOURCE_DIR}/include" -MD -MF "${object}.d"
+                -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${object}"
+        DEPFILE "${object}.d" VERBATIM)
+    bench_subject(${suite}-tarn-clang "${object}" LINK tarn::tarn)
+    set_target_properties(${suite}-tarn-clang PROPERTIES LINKER_LANGUAGE C)
+endfunction()
+
+# bench_plugin_subject(<suite> <source>) is <suite>-tarn-plugin, which loads them by dlopen.
+function(bench_plugin_subject suite source)
+    add_library(${suite}-plugin MODULE ${source})
+    tarn_program(${suite}-plugin)
+    target_link_libraries(${suite}-plugin PRIVATE bench_harness tarn_shared)
+    bench_subject(${suite}-tarn-plugin harness/host.c LINK ${CMAKE_DL_LIBS}
+                  DEFINE BENCH_PLUGIN="$<TARGET_FILE:${suite}-plugin>")
+    add_dependencies(bench ${suite}-plugin)
+endfunction()
+
 # bench_go_subject(<suite>) builds go/<suite> as <suite>-go.
 function(bench_go_subject suite)
     file(GLOB sources CONFIGURE_DEPENDS go/harness/*.go go/${suite}/*.go)
@@ -89,22 +112,9 @@ bench_subject(pool-tarn-runtime pool/tarn_runtime.c LINK tarn::tarn)
 bench_subject(pool-tarn-bulk pool/tarn_bulk.c LINK tarn::tarn)
 bench_subject(pool-tarn-exported pool/tarn_exported.c LINK tarn_shared)
 
-# The loops and the inline calls by clang, whichever compiler builds the rest.
-set(by_clang "${CMAKE_CURRENT_BINARY_DIR}/tarn_declared.clang.o")
-add_custom_command(OUTPUT "${by_clang}"
-    COMMAND "${CLANG}" -std=c11 -O2 -fPIE -fno-plt "-I${CMAKE_CURRENT_SOURCE_DIR}/harness"
-            "-I${tarn_SOURCE_DIR}/include" -MD -MF "${by_clang}.d"
-            -c "${CMAKE_CURRENT_SOURCE_DIR}/pool/tarn_declared.c" -o "${by_clang}"
-    DEPFILE "${by_clang}.d" VERBATIM)
-bench_subject(pool-tarn-clang "${by_clang}" LINK tarn::tarn)
-set_target_properties(pool-tarn-clang PROPERTIES LINKER_LANGUAGE C)
+bench_clang_subject(pool pool/tarn_declared.c)
 
-add_library(bench_plugin MODULE pool/tarn_declared.c)
-tarn_program(bench_plugin)
-target_link_libraries(bench_plugin PRIVATE bench_harness tarn_shared)
-bench_subject(pool-tarn-plugin harness/host.c LINK ${CMAKE_DL_LIBS}
-              DEFINE BENCH_PLUGIN="$<TARGET_FILE:bench_plugin>")
-add_dependencies(bench bench_plugin)
+bench_plugin_subject(pool pool/tarn_declared.c)
 
 bench_subject(buffer-glibc buffer/buffer.c)
 bench_subject(buffer-tcmalloc-static buffer/buffer.c LINK -l:libtcmalloc_minimal.a stdc++ m)
@@ -124,7 +134,11 @@ target_sources(scale-tarn PRIVATE scale/calls.c scale/growth.c scale/threads.c s
 bench_subject(tracker-alone tracker/game.c LINK game_world)
 bench_subject(tracker-watched tracker/game.c LINK game_world DEFINE WATCHED=true)
 
-bench_subject(task-tarn task/tarn.c LINK tarn::tarn)
+bench_subject(task-tarn task/tarn.c LINK tarn::tarn DEFINE USUAL_WAY=true)
+bench_subject(task-tarn-shared task/tarn.c LINK tarn_shared)
+bench_subject(task-tarn-cpp task/tarn_cpp.cpp LINK tarn::tarn)
+bench_clang_subject(task task/tarn.c)
+bench_plugin_subject(task task/tarn.c)
 bench_subject(task-bare task/bare.cpp LINK mimalloc)
 # Asio 1.22 does not see that clang has coroutines.
 bench_subject(task-asio task/asio.cpp DEFINE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)

@@ -91,6 +91,35 @@ BENCH_INLINE void await_loop(void *, size_t rounds)
 }
 BENCH_PLACE(await_loop);
 
+BENCH_INLINE void settled_loop(void *, size_t rounds)
+{
+    for (; rounds > 0; rounds--) {
+        promise *settled = make_promise();
+        settled->complete(1);
+        bench_expect(run(relay(settled)), 1);
+    }
+}
+BENCH_PLACE(settled_loop);
+
+[[gnu::noinline]] task descend(size_t depth, promise *awaited)
+{
+    if (depth > 1)
+        co_return co_await descend(depth - 1, awaited) + 1;
+    co_return co_await consume{awaited} + 1;
+}
+
+BENCH_INLINE void chain_loop(void *, size_t rounds)
+{
+    for (; rounds > 0; rounds--) {
+        promise *pending = make_promise();
+        task outermost = descend(count, pending);
+        outermost.frame.resume();
+        pending->complete(0);
+        bench_expect(outermost.await_resume(), count);
+    }
+}
+BENCH_PLACE(chain_loop);
+
 [[gnu::noinline]] task when_all(const std::vector<promise *> &inputs)
 {
     int64_t sum = 0;
@@ -250,6 +279,8 @@ int bench_main(int argc, char **argv)
         {"promise", [] { bench_time(promise_loop_placed, 1); }},
         {"call", [] { bench_time(call_loop_placed, 1); }},
         {"await", [] { bench_time(await_loop_placed, 1); }},
+        {"settled", [] { bench_time(settled_loop_placed, 1); }},
+        {"chain", [] { bench_time(chain_loop_placed, read_count()); }},
         {"all", [] { over_inputs(all_loop_placed); }},
         {"any", [] { over_inputs(any_loop_placed); }},
         {"tick", tick},

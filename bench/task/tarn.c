@@ -1,10 +1,14 @@
-// The task workloads on tarn. Each checks the values that it passes.
+// The task workloads on tarn. Each checks the values that it passes. It is C++ too.
 #include "harness.h"
 #include "timers.h"
 
 #include <tarn/tarn.h>
 
-enum { MOST_TASKS = 10000000, MOST_WORKERS = 1024, CHILDREN = 10 };
+enum { MOST_TASKS = 10000000, MOST_WORKERS = 1024, CHILDREN = 10, DEEPEST_CHAIN = 10000 };
+
+#ifndef USUAL_WAY
+#define USUAL_WAY false
+#endif
 
 #define OPAQUE __attribute__((noinline)) static
 
@@ -16,9 +20,9 @@ static tarn_result *results;
 static void read_count(void)
 {
     count = bench_parameter("count", MOST_TASKS);
-    promises = bench_allocate(count, sizeof *promises);
-    tasks = bench_allocate(count, sizeof *tasks);
-    results = bench_allocate(count, sizeof *results);
+    promises = (tarn_promise *)bench_allocate(count, sizeof *promises);
+    tasks = (tarn_task *)bench_allocate(count, sizeof *tasks);
+    results = (tarn_result *)bench_allocate(count, sizeof *results);
 }
 
 static void add_value(tarn_result result, void *sum)
@@ -99,6 +103,48 @@ static void await(void)
     bench_time(await_loop_placed, 1);
 }
 
+BENCH_INLINE void settled_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_promise settled = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_promise_complete(settled, tarn_ok_int(1));
+        bench_expect(tarn_take(relay(settled)).value.i, 1);
+    }
+}
+BENCH_PLACE(settled_loop);
+
+static void settled(void)
+{
+    bench_time(settled_loop_placed, 1);
+}
+
+OPAQUE TARN_ASYNC(descend, (size_t, depth), (tarn_promise, awaited))
+{
+    TARN_BEGIN();
+    TARN_TRY(depth > 1 ? descend(depth - 1, awaited) : tarn_promise_task(awaited));
+    TARN_RETURN(tarn_ok_int(TARN_RESULT.value.i + 1));
+    TARN_END;
+}
+
+BENCH_INLINE void chain_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_promise pending = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_task outermost = descend(count, pending);
+        tarn_promise_complete(pending, tarn_ok());
+        bench_expect(tarn_take(outermost).value.i, count);
+    }
+}
+BENCH_PLACE(chain_loop);
+
+static void chain(void)
+{
+    count = bench_parameter("count", DEEPEST_CHAIN);
+    bench_time(chain_loop_placed, count);
+}
+
 BENCH_INLINE void make_promises(void)
 {
     for (size_t i = 0; i < count; i++) {
@@ -152,6 +198,79 @@ static void any(void)
 {
     read_count();
     bench_time(any_loop_placed, 1);
+}
+
+BENCH_INLINE void race_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        make_promises();
+        tarn_task race = tarn_race(tasks, count, NULL);
+        tarn_promise_complete(promises[0], tarn_ok_int(1));
+        bench_expect(tarn_take(race).value.i, 1);
+    }
+}
+BENCH_PLACE(race_loop);
+
+static void race(void)
+{
+    read_count();
+    bench_time(race_loop_placed, 1);
+}
+
+BENCH_INLINE void timeout_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_promise pending = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_task timed = tarn_timeout(tarn_promise_task(pending), TARN_SECONDS(30));
+        tarn_promise_complete(pending, tarn_ok_int(1));
+        bench_expect(tarn_take(timed).value.i, 1);
+    }
+}
+BENCH_PLACE(timeout_loop);
+
+static void timeout(void)
+{
+    bench_time(timeout_loop_placed, 1);
+}
+
+BENCH_INLINE void cancel_loop(void *state, size_t rounds)
+{
+    (void)state;
+    for (; rounds > 0; rounds--) {
+        tarn_task waiter = relay(tarn_promise_create(TARN_CANCEL_AT_ONCE));
+        tarn_cancel(waiter);
+        bench_expect(tarn_take(waiter).error == TARN_CANCELLED, 1);
+    }
+}
+BENCH_PLACE(cancel_loop);
+
+static void cancel(void)
+{
+    bench_time(cancel_loop_placed, 1);
+}
+
+BENCH_INLINE void share_loop(void *state, size_t rounds)
+{
+    (void)state;
+    int64_t sum = 0;
+    for (size_t round = 0; round < rounds; round++) {
+        tarn_promise pending = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        tarn_shared *shared = tarn_share(tarn_promise_task(pending));
+        for (size_t i = 0; i < count; i++)
+            tarn_then_inline(tarn_shared_task(shared), add_value, &sum);
+        tarn_promise_complete(pending, tarn_ok_int(1));
+        tarn_shared_release(shared);
+    }
+    bench_expect(sum, rounds * count);
+}
+BENCH_PLACE(share_loop);
+
+static void share(void)
+{
+    read_count();
+    bench_time(share_loop_placed, count);
 }
 
 static int64_t resumed;
@@ -317,9 +436,12 @@ static void parked(void)
 int bench_main(int argc, char **argv)
 {
     static const bench_workload workloads[] = {
-        {"promise", promise}, {"call", call},       {"await", await},   {"all", all},
-        {"any", any},         {"tick", tick},       {"tree", tree},     {"jobs", jobs},
-        {"timer", timer},     {"replace", replace}, {"parked", parked},
+        {"promise", promise}, {"call", call}, {"await", await}, {"chain", chain}, {"all", all},
+        {"any", any}, {"tick", tick}, {"settled", settled}, {"race", race}, {"timeout", timeout},
+        {"cancel", cancel}, {"share", share}, {"tree", tree}, {"jobs", jobs},
+        {"timer", timer}, {"replace", replace}, {"parked", parked},
     };
-    return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));
+    // The rest spend their time in the library, or on memory, whatever the way in.
+    enum { MOSTLY_INLINE = 7 };
+    return bench_dispatch(argc, argv, workloads, USUAL_WAY ? BENCH_COUNT(workloads) : (size_t)MOSTLY_INLINE);
 }

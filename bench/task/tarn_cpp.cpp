@@ -1,0 +1,2 @@
+// The task workloads on tarn, compiled as C++.
+#include "tarn.c" // NOLINT(bugprone-suspicious-include)
