@@ -436,12 +436,14 @@ static void parked(void)
 int bench_main(int argc, char **argv)
 {
     static const bench_workload workloads[] = {
-        {"promise", promise}, {"call", call}, {"await", await}, {"chain", chain}, {"all", all},
-        {"any", any}, {"tick", tick}, {"settled", settled}, {"race", race}, {"timeout", timeout},
-        {"cancel", cancel}, {"share", share}, {"tree", tree}, {"jobs", jobs},
-        {"timer", timer}, {"replace", replace}, {"parked", parked},
+        {"promise", promise}, {"call", call},       {"await", await},   {"chain", chain},
+        {"all", all},         {"any", any},         {"tick", tick},     {"settled", settled},
+        {"race", race},       {"timeout", timeout}, {"cancel", cancel}, {"share", share},
+        {"tree", tree},       {"jobs", jobs},       {"timer", timer},   {"replace", replace},
+        {"parked", parked},
     };
     // The rest spend their time in the library, or on memory, whatever the way in.
     enum { MOSTLY_INLINE = 7 };
-    return bench_dispatch(argc, argv, workloads, USUAL_WAY ? BENCH_COUNT(workloads) : (size_t)MOSTLY_INLINE);
+    return bench_dispatch(argc, argv, workloads,
+                          USUAL_WAY ? BENCH_COUNT(workloads) : (size_t)MOSTLY_INLINE);
 }

@@ -92,11 +92,11 @@ TARN_API tarn_result tarn_wait(tarn_task task);
 TARN_INLINE int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
 {
     struct tarn_slot *slot = tarn_task_slot(task);
-    uint32_t waiter = tarn_impl_thread.waiter;
-    if (TARN_UNLIKELY_(!slot || !fn || !waiter ||
-                       !tarn_subscribe_plainly(slot, task.body_, waiter)))
+    tarn_impl_thread_state *thread = tarn_impl_here();
+    if (TARN_UNLIKELY_(!slot || !fn || !thread->waiter ||
+                       !tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
         return tarn_impl_then(task.head_, task.body_, fn, ctx);
-    tarn_impl_expect(slot->core, fn, ctx, false);
+    tarn_impl_expect(thread, slot->core, fn, ctx, false);
     return 0;
 }
 

@@ -15,7 +15,7 @@ swap(src/task/core.h tarn_state_pending "id & TARN_GENERATION" "state & TARN_GEN
 seed(core_consumers second_waiter_accepted)
 swap(src/task/core.h tarn_subscribe_quietly "tarn_state_waiter(state)" 0)
 seed(core_hook_at_once no_guard)
-swap(src/task/core.c awaited "state & TARN_GUARDED" 0)
+swap(src/task/core.h tarn_state_awaited "state & TARN_GUARDED" 0)
 seed(core_hook_orphan due_cancel_lost)
 swap(src/task/cancel.c tarn_let_go "tarn_state_pending(state, id)" false)
 seed(core_hook_by_producer hook_unguarded)

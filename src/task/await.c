@@ -22,7 +22,10 @@ TARN_NOINLINE_ static tarn_task await_pooled(tarn_frame *frame, uint64_t id, int
     if (status != TARN_PENDING)
         return tarn_impl_task_of(status ? tarn_fail(status) : tarn_core_collect(core));
     TARN_ASSUME_(core); // Only a take is left pending without it.
-    return tarn_impl_frame_suspend_on(frame, is_open(frame), point, id, core);
+    tarn_impl_thread_state *thread = tarn_impl_here();
+    tarn_impl_expect(thread, core, tarn_function_of(frame)->resume, frame, true);
+    frame->place.awaited.task = id;
+    return tarn_impl_frame_suspend(thread, frame, is_open(frame), point, 0);
 }
 
 // A cancelled function still waits for what it awaits, which may be using its memory.
@@ -49,7 +52,7 @@ TARN_COLD static tarn_task await_cancelled(tarn_frame *frame, tarn_task task, in
         point = TARN_POINT_UNWIND_;
         if (moment) {
             tarn_ready_push(tarn_message(&frame->core, TARN_VISIT));
-            return tarn_impl_frame_suspend(frame, true, point, 0);
+            return tarn_impl_frame_suspend(tarn_impl_here(), frame, true, point, 0);
         }
     } else if (moment) {
         return tarn_task_failed(TARN_CANCELLED);
@@ -77,7 +80,7 @@ TARN_NOINLINE_ static tarn_task await_moment(tarn_frame *frame, uint64_t head, u
     if (TARN_UNLIKELY_(!tarn_moment_is_on(task, loop) ||
                        (int64_t)task.body_ != tarn_clock_count(&loop->clocks[clock]) + 1))
         return await_other_moment(frame, task, point);
-    task = tarn_impl_frame_suspend(frame, is_open(frame), point,
+    task = tarn_impl_frame_suspend(tarn_impl_here(), frame, is_open(frame), point,
                                    tarn_park(loop, frame, clock, task.body_));
     if (TARN_UNLIKELY_(loop->waiters >= TARN_MANY_WAITERS))
         tarn_park_note_crowd(&loop->clocks[clock]);

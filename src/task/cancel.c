@@ -23,7 +23,7 @@ TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread, struct
 
 void tarn_cancel_held(tarn_core *core)
 {
-    carry_out(tarn_thread(), tarn_slot_at(core->id), core);
+    carry_out(tarn_impl_here(), tarn_slot_at(core->id), core);
 }
 
 // For a task whose home is another loop. False if the cancel is for this thread after all.
@@ -37,7 +37,7 @@ TARN_NOINLINE_ static bool send_home(const tarn_core *core, uintptr_t message)
 // Gets the cancel of a held task to where it can be carried out.
 TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_slot *slot)
 {
-    struct tarn_impl_thread_state *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_impl_here();
     tarn_core *core = slot->core;
     uintptr_t message = (uintptr_t)core | TARN_CANCEL_MESSAGE;
     thread->depth++;
@@ -47,7 +47,7 @@ TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_slot *slot)
         else
             tarn_ready_push(message);
     }
-    tarn_leave(thread);
+    tarn_impl_leave_on(thread);
 }
 
 TARN_NOINLINE_ static void route_due_cancel(struct tarn_slot *slot)

@@ -114,7 +114,7 @@ static int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
     if (TARN_UNLIKELY_(status && status != TARN_PENDING))
         return status;
     TARN_ASSUME_(core); // This thread's own loop is given it, finished or not.
-    tarn_impl_expect(core, fn, ctx, false);
+    tarn_impl_expect(tarn_impl_here(), core, fn, ctx, false);
     if (!status)
         tarn_notify(core, tarn_impl_thread.waiter);
     return 0;

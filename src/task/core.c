@@ -40,36 +40,14 @@ int tarn_listen(uint64_t id, tarn_core *waiter)
     return status == TARN_PENDING ? 0 : status;
 }
 
-static inline uint64_t with_stage(uint64_t state, uint64_t stage)
-{
-    return (state & ~(uint64_t)TARN_STAGE) | stage;
-}
-
-// Whether a waiter is there, and may be told. Nobody else can then read the result.
-static inline bool awaited(uint64_t state)
-{
-    return tarn_state_waiter(state) && !(state & TARN_GUARDED);
-}
-
-TARN_ALWAYS_INLINE_ void finish(tarn_core *core, tarn_result result, uint64_t lifted)
-{
-    core->result = result;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
-    uint64_t state = tarn_slot_state(slot);
-    while (!tarn_state_swap(slot, &state, with_stage(state & ~lifted, tarn_stage_of(result))))
-        ;
-    if (awaited(state & ~lifted))
-        tarn_notify(core, tarn_state_waiter(state));
-}
-
 void tarn_finish(tarn_core *core, tarn_result result)
 {
-    finish(core, result, 0);
+    tarn_publish(core, result, 0);
 }
 
 void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag)
 {
-    finish(core, result, flag);
+    tarn_publish(core, result, flag);
 }
 
 // Moves a pending task to `if_awaited` or else to CLAIMED, and leaves the old state in `*state`.
@@ -82,8 +60,10 @@ static inline tarn_core *claim(uint64_t id, uint64_t if_awaited, uint64_t *state
     do {
         if (TARN_UNLIKELY_(!tarn_state_pending(*state, id)))
             return NULL;
-    } while (!tarn_state_swap(
-        slot, state, with_stage(*state, awaited(*state) ? if_awaited : TARN_STAGE_CLAIMED)));
+    } while (!tarn_state_swap(slot, state,
+                              tarn_state_with_stage(*state, tarn_state_awaited(*state)
+                                                                ? if_awaited
+                                                                : TARN_STAGE_CLAIMED)));
     return slot->core;
 }
 
@@ -100,7 +80,7 @@ bool tarn_complete(uint64_t id, tarn_result result)
     tarn_core *core = claim(id, tarn_stage_of(result), &state);
     if (TARN_UNLIKELY_(!core))
         return false;
-    if (awaited(state)) {
+    if (tarn_state_awaited(state)) {
         core->result = result;
         tarn_notify(core, tarn_state_waiter(state));
     } else {

@@ -103,20 +103,15 @@ struct tarn_counter {
     struct id##_end
 // NOLINTEND(bugprone-macro-parentheses)
 
-// For functions that use it often: in position-independent code, each look-up may be a call.
-static inline struct tarn_impl_thread_state *tarn_thread(void)
+// A library call that may put things on the ready list runs between these two.
+static inline void tarn_impl_enter(void)
 {
-    struct tarn_impl_thread_state *thread = &tarn_impl_thread;
-    TARN_OPAQUE_(thread);
-    return thread;
+    tarn_impl_thread.depth++;
 }
 
-// tarn_impl_leave, for such a function.
-static inline void tarn_leave(struct tarn_impl_thread_state *thread)
+static inline void tarn_impl_leave(void)
 {
-    if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
-        tarn_impl_drain();
-    thread->depth--;
+    tarn_impl_leave_on(tarn_impl_here());
 }
 
 void *tarn_core_rent(tarn_kind *kind, struct tarn_cache **slot, size_t size, size_t align);
@@ -152,9 +147,20 @@ static inline uint32_t tarn_state_waiter(uint64_t state)
     return (uint32_t)state >> TARN_WAITER_SHIFT;
 }
 
+// Whether a waiter is there, and may be told. Nobody else can then read the result.
+static inline bool tarn_state_awaited(uint64_t state)
+{
+    return tarn_state_waiter(state) && !(state & TARN_GUARDED);
+}
+
+static inline uint64_t tarn_state_with_stage(uint64_t state, uint64_t stage)
+{
+    return (state & ~(uint64_t)TARN_STAGE) | stage;
+}
+
 static inline uint64_t tarn_stage_of(tarn_result result)
 {
-    if (!result.error)
+    if (TARN_LIKELY_(!result.error))
         return TARN_STAGE_SUCCEEDED;
     return result.error == TARN_CANCELLED ? TARN_STAGE_CANCELLED : TARN_STAGE_FAILED;
 }
@@ -182,7 +188,7 @@ static inline tarn_task tarn_task_failed(int error)
 
 static inline tarn_task tarn_core_open(tarn_core *core)
 {
-    return tarn_task_named(tarn_impl_open(core));
+    return tarn_task_named(tarn_impl_open(tarn_impl_here(), core));
 }
 
 static inline bool tarn_core_cancel_asked(const tarn_core *core)
@@ -298,5 +304,19 @@ void tarn_finish(tarn_core *core, tarn_result result);
 
 // The same, for a caller that has set TARN_HELD or TARN_GUARDED, which the same step clears.
 void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag);
+
+// Either, inline. `lifted` is that flag, or 0.
+TARN_ALWAYS_INLINE_ void tarn_publish(tarn_core *core, tarn_result result, uint64_t lifted)
+{
+    core->result = result;
+    struct tarn_slot *slot = tarn_slot_at(core->id);
+    uint64_t state = tarn_slot_state(slot);
+    uint64_t stage = tarn_stage_of(result);
+    while (TARN_UNLIKELY_(
+        !tarn_state_swap(slot, &state, tarn_state_with_stage(state & ~lifted, stage))))
+        ;
+    if (tarn_state_awaited(state & ~lifted))
+        tarn_notify(core, tarn_state_waiter(state));
+}
 
 #endif

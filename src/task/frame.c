@@ -61,10 +61,10 @@ TARN_NOINLINE_ static void finish_failed(tarn_frame *frame, tarn_result outcome)
 
 void tarn_impl_frame_finish(tarn_frame *frame, tarn_result outcome)
 {
-    if (frame->flags.state & TARN_FRAME_PARKED)
+    if (TARN_UNLIKELY_(frame->flags.state & TARN_FRAME_PARKED))
         tarn_unpark(tarn_impl_thread.loop, frame);
     if (TARN_LIKELY_(!outcome.error))
-        tarn_finish(&frame->core, outcome);
+        tarn_publish(&frame->core, outcome, 0);
     else
         finish_failed(frame, outcome);
 }

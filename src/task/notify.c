@@ -7,7 +7,7 @@ TARN_NOINLINE_ static void deliver_now(tarn_core *core, struct tarn_impl_thread_
 {
     thread->depth = 1;
     tarn_deliver(thread->loop, core);
-    tarn_leave(thread);
+    tarn_impl_leave_on(thread);
 }
 
 TARN_NOINLINE_ static void forget_now(tarn_core *core, uint32_t waiter)
@@ -42,7 +42,7 @@ TARN_NOINLINE_ static void tell_listener(tarn_core *listener, tarn_core *core,
     thread->nesting++;
     listener->kind->ops->notify(listener, core);
     thread->nesting--;
-    tarn_leave(thread);
+    tarn_impl_leave_on(thread);
 }
 
 // Whether `listener` has counted an input in, and needs to hear no more of it.
@@ -60,7 +60,7 @@ static inline bool count_in(tarn_core *listener)
 
 void tarn_impl_notify(tarn_core *core, uint32_t waiter)
 {
-    struct tarn_impl_thread_state *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_impl_here();
     if (waiter == thread->waiter && !thread->posting) {
         if (thread->depth)
             tarn_ready_push_on(thread, tarn_message(core, TARN_DELIVER));

@@ -52,7 +52,7 @@ static inline struct tarn_list *scout_ahead(struct tarn_clock *clock, struct tar
 
 TARN_ALWAYS_INLINE_ void run_frames(struct tarn_clock *clock, bool crowded)
 {
-    const struct tarn_impl_thread_state *thread = tarn_thread();
+    const struct tarn_impl_thread_state *thread = tarn_impl_here();
     struct tarn_list *scout = clock->due;
     for (int i = 0; crowded && i < SCOUT_LEAD; i++)
         scout = scout_ahead(clock, scout);

@@ -49,7 +49,7 @@ TARN_ALWAYS_INLINE_ void dispatch(uintptr_t message, tarn_loop *loop)
 
 void tarn_dispatch_all(uintptr_t message, tarn_loop *loop)
 {
-    const struct tarn_impl_thread_state *thread = tarn_thread();
+    const struct tarn_impl_thread_state *thread = tarn_impl_here();
     for (uintptr_t next; message; message = next) {
         next = *tarn_message_link(message);
         dispatch(message, loop);
@@ -61,7 +61,7 @@ void tarn_dispatch_all(uintptr_t message, tarn_loop *loop)
 
 void tarn_impl_drain(void)
 {
-    struct tarn_impl_thread_state *thread = tarn_thread();
+    struct tarn_impl_thread_state *thread = tarn_impl_here();
     thread->drains++;
     for (uintptr_t message; (message = thread->ready);) {
         thread->ready = *tarn_message_link(message);

@@ -21,6 +21,7 @@ enum { TARN_CANCEL_MESSAGE = 1 };
 static inline uintptr_t tarn_message(tarn_core *core, enum tarn_errand errand)
 {
     core->errand = (uint8_t)errand;
+    TARN_ASSUME_(!((uintptr_t)core & TARN_CANCEL_MESSAGE));
     return (uintptr_t)core;
 }
 

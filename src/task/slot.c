@@ -11,7 +11,10 @@ _Alignas(TARN_LINE) static struct tarn_slot near_slots[TARN_NEAR_SLOTS_];
 struct tarn_slot *const tarn_impl_near_slots = near_slots;
 struct tarn_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_];
 
-enum { CHUNKS = TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_, NEAR_CHUNKS = TARN_NEAR_SLOTS_ / TARN_SLOT_CHUNK_ };
+enum {
+    CHUNKS = TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_,
+    NEAR_CHUNKS = TARN_NEAR_SLOTS_ / TARN_SLOT_CHUNK_
+};
 
 // Under the control lock, like the rest. All zeros is a chunk that has never been used.
 static struct chunk {
@@ -64,7 +67,8 @@ static uint32_t take_slot(void)
         chunk->first_free = tarn_slot_at(index)->next_free;
     } else {
         index = number * TARN_SLOT_CHUNK_ + chunk->started++;
-        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)(chunk->last_generation + 1) << 32);
+        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)(chunk->last_generation + 1)
+                                                             << 32);
         if (index >= tarn_slot_end())
             atomic_store_explicit(&slot_end, index + 1, memory_order_release);
     }
@@ -160,7 +164,8 @@ void tarn_slots_free(void)
         if (number >= NEAR_CHUNKS)
             tarn_release(tarn_impl_slot_chunks[number], CHUNK_BYTES, TARN_LINE);
         else
-            memset(tarn_impl_slot_chunks[number], 0, chunks[number].started * sizeof(struct tarn_slot));
+            memset(tarn_impl_slot_chunks[number], 0,
+                   chunks[number].started * sizeof(struct tarn_slot));
         TARN_STORE_RELAXED_(&tarn_impl_slot_chunks[number], NULL);
         start_afresh(number);
     }

@@ -53,39 +53,45 @@ TARN_API void tarn_impl_drain(void);
 // Makes this thread's loop, or else leaves the failure as the next tick.
 TARN_API void tarn_impl_start_ticking(void);
 
-TARN_INLINE void tarn_impl_enter(void)
+typedef struct tarn_impl_thread_state tarn_impl_thread_state;
+
+// For code that uses it more than once: in a shared object, each look-up is a call. Hiding the
+// address also keeps gcc's UBSan from testing it by flags that the linker does not preserve.
+TARN_INLINE tarn_impl_thread_state *tarn_impl_here(void)
 {
-    tarn_impl_thread.depth++;
+    tarn_impl_thread_state *thread = &tarn_impl_thread;
+    TARN_OPAQUE_(thread);
+    TARN_ASSUME_(thread);
+    return thread;
 }
 
-// Inline code never takes the thread's plain address. Under gcc's UBSan, the test of it for NULL
-// reads flags from an instruction that the linker replaces, and fails at random.
-TARN_INLINE void tarn_impl_leave(void)
+// Ends a library call, which began by adding 1 to `depth`.
+TARN_INLINE void tarn_impl_leave_on(tarn_impl_thread_state *thread)
 {
-    if (TARN_UNLIKELY_(tarn_impl_thread.ready) && tarn_impl_thread.depth == 1)
+    if (TARN_UNLIKELY_(thread->ready) && thread->depth == 1)
         tarn_impl_drain();
-    tarn_impl_thread.depth--;
+    thread->depth--;
 }
 
 // Makes an idle object a pending task. Its fields must be ready: a cancel may follow at once.
-TARN_INLINE uint64_t tarn_impl_open(struct tarn_impl_core *core)
+TARN_INLINE uint64_t tarn_impl_open(tarn_impl_thread_state *thread, struct tarn_impl_core *core)
 {
     uint64_t id = core->id;
     // A plain store: nobody else writes an idle slot.
     TARN_STORE_RELEASE_(&tarn_slot_at(id)->state, tarn_state_plain(id, 0));
-    tarn_impl_thread.newest = id;
+    thread->newest = id;
     return id;
 }
 
 // Has `fn` receive the result of `core`, to which this thread's loop has just subscribed.
-TARN_INLINE void tarn_impl_expect(struct tarn_impl_core *core, tarn_impl_continuation *fn,
-                                  void *ctx, bool wakes_frame)
+TARN_INLINE void tarn_impl_expect(tarn_impl_thread_state *thread, struct tarn_impl_core *core,
+                                  tarn_impl_continuation *fn, void *ctx, bool wakes_frame)
 {
     core->continuation = fn;
     // Atomic for the sake of snapshots.
     TARN_STORE_RELAXED_(&core->ctx, ctx);
     TARN_STORE_RELAXED_(&core->wakes_frame, wakes_frame);
-    ++*tarn_impl_thread.waiters;
+    ++*thread->waiters;
 }
 
 // Tells `waiter` that `core` has finished. It may run inside the call, unless that is inside

@@ -85,30 +85,20 @@ TARN_INLINE void tarn_impl_zero(void *locals, size_t size)
 
 // Returns the frame's task. `opened` is whether it has suspended before, and `flags` says whether
 // it has just been parked. The stores are atomic for the sake of snapshots.
-TARN_INLINE tarn_task tarn_impl_frame_suspend(struct tarn_impl_frame *frame, bool opened, int point,
+TARN_INLINE tarn_task tarn_impl_frame_suspend(tarn_impl_thread_state *thread,
+                                              struct tarn_impl_frame *frame, bool opened, int point,
                                               unsigned flags)
 {
     tarn_task task = {TARN_UNFINISHED_, frame->core.id};
     TARN_STORE_RELAXED_(&frame->point, point);
     if (!opened) {
         TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(TARN_FRAME_OPEN | flags));
-        TARN_STORE_RELAXED_(&frame->core.home, tarn_impl_thread.waiter);
-        task.body_ = tarn_impl_open(&frame->core);
+        TARN_STORE_RELAXED_(&frame->core.home, thread->waiter);
+        task.body_ = tarn_impl_open(thread, &frame->core);
     } else if (flags) {
         TARN_STORE_RELAXED_(&frame->flags.state, (uint8_t)(frame->flags.state | flags));
     }
     return task;
-}
-
-// The same, for the task `id`, to which this thread's loop has just subscribed.
-TARN_INLINE tarn_task tarn_impl_frame_suspend_on(struct tarn_impl_frame *frame, bool opened,
-                                                 int point, uint64_t id,
-                                                 struct tarn_impl_core *core)
-{
-    tarn_impl_expect(core, ((struct tarn_impl_function *)(void *)frame->core.kind)->resume, frame,
-                     true);
-    frame->place.awaited.task = id;
-    return tarn_impl_frame_suspend(frame, opened, point, 0);
 }
 
 // The loop of a script: a frame that a tick is running stays on the list for the next. False, with
@@ -130,18 +120,23 @@ TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_stays(struct tarn_impl_frame *fr
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
-TARN_INLINE bool tarn_impl_frame_suspends(struct tarn_impl_frame *frame, bool resumed,
-                                          tarn_task *task, int point)
+// `caller` is the thread's state in the first call, which has it at hand, and NULL in a resume.
+TARN_INLINE bool tarn_impl_frame_suspends(tarn_impl_thread_state *caller,
+                                          const struct tarn_impl_function *function,
+                                          struct tarn_impl_frame *frame, tarn_task *task, int point)
 {
-    if (resumed && tarn_impl_frame_stays(frame, *task, point))
+    if (!caller && tarn_impl_frame_stays(frame, *task, point))
         return true;
     if (!(task->head_ & TARN_UNFINISHED_))
         return false;
     uint64_t id = task->body_;
+    tarn_impl_thread_state *thread = caller ? caller : tarn_impl_here();
     struct tarn_slot *slot = tarn_task_slot(*task);
-    if (TARN_LIKELY_(slot && (!resumed || frame->flags.state == TARN_FRAME_OPEN) &&
-                     tarn_subscribe_plainly(slot, id, tarn_impl_thread.waiter))) {
-        *task = tarn_impl_frame_suspend_on(frame, resumed, point, id, slot->core);
+    if (TARN_LIKELY_(slot && (caller || frame->flags.state == TARN_FRAME_OPEN) &&
+                     tarn_subscribe_plainly(slot, id, thread->waiter))) {
+        tarn_impl_expect(thread, slot->core, function->resume, frame, true);
+        frame->place.awaited.task = id;
+        *task = tarn_impl_frame_suspend(thread, frame, !caller, point, 0);
         return true;
     }
     *task = tarn_impl_frame_await(frame, task->head_, id, point);
@@ -188,54 +183,65 @@ TARN_INLINE tarn_task tarn_impl_frame_end(struct tarn_impl_frame *frame, struct 
 
 TARN_EXTERN_C_END
 
+// For the address of a thread-local of the module's own, which only a shared object has to look up.
+#if defined(__PIC__) && !defined(__PIE__)
+#define TARN_OPAQUE_IF_SHARED_(address) TARN_OPAQUE_(address)
+#else
+#define TARN_OPAQUE_IF_SHARED_(address) ((void)0)
+#endif
+
 // NOLINTBEGIN(bugprone-macro-parentheses): types and declarations cannot take parentheses.
 #define TARN_ASYNC_(...) TARN_ASYNC_NAMED_(TARN_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
 #define TARN_ASYNC_NAMED_(name, ...) TARN_ASYNC_DEFINE_(name, __VA_ARGS__)
 
-#define TARN_BODY_(name, ...)                                             \
-    TARN_BODY_INLINE_ struct tarn_impl_step name##_tarn_body_(            \
-        struct name##_tarn_frame_ *tarn_frame_, tarn_result tarn_result_, \
-        const struct name##_tarn_arguments_ *tarn_arguments_,             \
-        struct tarn_impl_function *tarn_function_,                        \
+#define TARN_BODY_(name, ...)                                                            \
+    TARN_BODY_INLINE_ struct tarn_impl_step name##_tarn_body_(                           \
+        struct name##_tarn_frame_ *tarn_frame_, tarn_result tarn_result_,                \
+        const struct name##_tarn_arguments_ *tarn_arguments_,                            \
+        struct tarn_impl_function *tarn_function_, tarn_impl_thread_state *tarn_caller_, \
         struct tarn_cache **tarn_slot_ TARN_EACH_(TARN_CONST_PARAMETER_, __VA_ARGS__))
 
-#define TARN_ASYNC_DEFINE_(name, ...)                                                             \
-    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                                 \
-    struct name##_tarn_arguments_ {                                                               \
-        TARN_FIELDS_(__VA_ARGS__)                                                                 \
-    };                                                                                            \
-    TARN_REQUIRE_PLAIN_(name##_tarn_arguments_, "an async function's parameters")                 \
-    struct name##_tarn_frame_ {                                                                   \
-        struct tarn_impl_frame base;                                                              \
-        struct name##_tarn_arguments_ arguments;                                                  \
-    };                                                                                            \
-    TARN_BODY_(name, __VA_ARGS__);                                                                \
-    static void name##_tarn_resume_(tarn_result, void *);                                         \
-    static struct tarn_impl_function name##_tarn_function_ = {                                    \
-        {{TARN_NULL_, TARN_NULL_, #name, 0, 0, false}, TARN_EARLY_(&tarn_impl_frame_ops)},        \
-        name##_tarn_resume_,                                                                      \
-        __FILE__};                                                                                \
-    static TARN_PER_THREAD_ struct tarn_cache *name##_tarn_cache_ = TARN_NO_CACHE_;               \
-    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)                    \
-    {                                                                                             \
-        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;          \
-        TARN_ASSUME_(tarn_frame_);                                                                \
-        (void)name##_tarn_body_(                                                                  \
-            tarn_frame_, tarn_result_, &tarn_frame_->arguments, &name##_tarn_function_,           \
-            &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_SAVED_, __VA_ARGS__));  \
-    }                                                                                             \
-    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                                 \
-    {                                                                                             \
-        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};              \
-        tarn_impl_enter();                                                                        \
-        struct tarn_impl_step tarn_step_ = name##_tarn_body_(                                     \
-            TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_,                      \
-            &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_)) TARN_EACH_(TARN_PASSED_, __VA_ARGS__)); \
-        tarn_impl_leave();                                                                        \
-        return tarn_step_.tarn_use_TARN_RETURN_;                                                  \
-    }                                                                                             \
-    TARN_WARNINGS_PUSH_                                                                           \
-    TARN_BODY_ERRORS_                                                                             \
+#define TARN_ASYNC_DEFINE_(name, ...)                                                          \
+    TARN_NODISCARD tarn_task name(TARN_PARAMETERS_(__VA_ARGS__));                              \
+    struct name##_tarn_arguments_ {                                                            \
+        TARN_FIELDS_(__VA_ARGS__)                                                              \
+    };                                                                                         \
+    TARN_REQUIRE_PLAIN_(name##_tarn_arguments_, "an async function's parameters")              \
+    struct name##_tarn_frame_ {                                                                \
+        struct tarn_impl_frame base;                                                           \
+        struct name##_tarn_arguments_ arguments;                                               \
+    };                                                                                         \
+    TARN_BODY_(name, __VA_ARGS__);                                                             \
+    static void name##_tarn_resume_(tarn_result, void *);                                      \
+    static struct tarn_impl_function name##_tarn_function_ = {                                 \
+        {{TARN_NULL_, TARN_NULL_, #name, 0, 0, false}, TARN_EARLY_(&tarn_impl_frame_ops)},     \
+        name##_tarn_resume_,                                                                   \
+        __FILE__};                                                                             \
+    static TARN_PER_THREAD_ struct tarn_cache *name##_tarn_cache_ = TARN_NO_CACHE_;            \
+    static void name##_tarn_resume_(tarn_result tarn_result_, void *tarn_ctx_)                 \
+    {                                                                                          \
+        struct name##_tarn_frame_ *tarn_frame_ = (struct name##_tarn_frame_ *)tarn_ctx_;       \
+        TARN_ASSUME_(tarn_frame_);                                                             \
+        (void)name##_tarn_body_(tarn_frame_, tarn_result_, &tarn_frame_->arguments,            \
+                                &name##_tarn_function_, TARN_NULL_,                            \
+                                &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_))                  \
+                                    TARN_EACH_(TARN_SAVED_, __VA_ARGS__));                     \
+    }                                                                                          \
+    tarn_task name(TARN_PARAMETERS_(__VA_ARGS__))                                              \
+    {                                                                                          \
+        struct name##_tarn_arguments_ tarn_arguments_ = {TARN_VALUES_(__VA_ARGS__)};           \
+        tarn_impl_thread_state *tarn_thread_ = tarn_impl_here();                               \
+        struct tarn_cache **tarn_slot_ = &TARN_CACHE_IN_(TARN_MY_(name##_tarn_cache_));        \
+        TARN_OPAQUE_IF_SHARED_(tarn_slot_);                                                    \
+        tarn_thread_->depth++;                                                                 \
+        struct tarn_impl_step tarn_step_ =                                                     \
+            name##_tarn_body_(TARN_NULL_, tarn_ok(), &tarn_arguments_, &name##_tarn_function_, \
+                              tarn_thread_, tarn_slot_ TARN_EACH_(TARN_PASSED_, __VA_ARGS__)); \
+        tarn_impl_leave_on(tarn_thread_);                                                      \
+        return tarn_step_.tarn_use_TARN_RETURN_;                                               \
+    }                                                                                          \
+    TARN_WARNINGS_PUSH_                                                                        \
+    TARN_BODY_ERRORS_                                                                          \
     TARN_BODY_(name, __VA_ARGS__)
 
 #define TARN_LOCALS_AT_                                               \
@@ -273,7 +279,7 @@ TARN_EXTERN_C_END
                        offsetof(struct tarn_locals_, tarn_end_));                             \
     }                                                                                         \
     self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);            \
-    (void)self;                                                                               \
+    (void)self, (void)tarn_caller_;                                                           \
     goto tarn_dispatch_;                                                                      \
     TARN_UNUSED_LABEL_(tarn_suspend_)                                                         \
     if (!tarn_resumed_)                                                                       \
@@ -310,7 +316,7 @@ TARN_EXTERN_C_END
 #define TARN_AWAIT_(point, jumps, ...)                                                    \
     do {                                                                                  \
         tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                                 \
-        if (tarn_impl_frame_suspends(&tarn_frame_->base, tarn_resumed_,                   \
+        if (tarn_impl_frame_suspends(tarn_caller_, tarn_function_, &tarn_frame_->base,    \
                                      &tarn_step_.tarn_use_TARN_RETURN_, point))           \
             goto tarn_suspend_;                                                           \
         tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);             \

@@ -13,31 +13,33 @@ TARN_API bool tarn_impl_promise_complete_slow(uint64_t id, tarn_result result);
 // Its id. Generation 0 is never live: such an id holds the error that creating it met.
 TARN_INLINE uint64_t tarn_impl_promise_create(uint8_t mode)
 {
-    struct tarn_impl_core *core = (struct tarn_impl_core *)tarn_impl_pop(tarn_impl_thread.promises);
+    tarn_impl_thread_state *thread = tarn_impl_here();
+    struct tarn_impl_core *core = (struct tarn_impl_core *)tarn_impl_pop(thread->promises);
     if (TARN_UNLIKELY_(!core))
         core = tarn_impl_promise_rent();
     if (TARN_UNLIKELY_(!core))
         return (uint32_t)TARN_NO_MEMORY;
     core->home = 0;
     core->mode = mode;
-    uint64_t id = tarn_impl_open(core);
+    uint64_t id = tarn_impl_open(thread, core);
     TARN_ASSUME_(id > UINT32_MAX);
     return id;
 }
 
 // Pools a promise that has been collected, and runs its continuation as the outermost call.
-TARN_INLINE void tarn_impl_promise_deliver(struct tarn_impl_core *core, tarn_result result)
+TARN_INLINE void tarn_impl_promise_deliver(tarn_impl_thread_state *thread,
+                                           struct tarn_impl_core *core, tarn_result result)
 {
     tarn_impl_continuation *continuation = core->continuation;
     void *ctx = core->ctx;
-    if (!tarn_impl_stow_in(tarn_impl_thread.promises, core))
+    if (!tarn_impl_stow_in(thread->promises, core))
         tarn_impl_recycle(core);
-    --*tarn_impl_thread.waiters;
-    tarn_impl_thread.depth = 1;
+    --*thread->waiters;
+    thread->depth = 1;
     continuation(result, ctx);
-    if (TARN_UNLIKELY_(tarn_impl_thread.ready))
+    if (TARN_UNLIKELY_(thread->ready))
         tarn_impl_drain();
-    tarn_impl_thread.depth = 0;
+    thread->depth = 0;
 }
 
 TARN_INLINE bool tarn_impl_promise_complete(uint64_t id, tarn_result result)
@@ -52,12 +54,13 @@ TARN_INLINE bool tarn_impl_promise_complete(uint64_t id, tarn_result result)
 
     // A waiter reads nothing until it is told, so one step claims and publishes. If it can run now,
     // the same step collects.
-    if (waiter == tarn_impl_thread.waiter && !tarn_impl_thread.depth) {
+    tarn_impl_thread_state *thread = tarn_impl_here();
+    if (waiter == thread->waiter && !thread->depth) {
         uint64_t next = id + TARN_GENERATION_ONE;
         if (TARN_LIKELY_(tarn_state_swap(slot, &state, next & TARN_GENERATION))) {
             struct tarn_impl_core *core = slot->core;
             core->id = next;
-            tarn_impl_promise_deliver(core, result);
+            tarn_impl_promise_deliver(thread, core, result);
             return true;
         }
     } else if (TARN_LIKELY_(!result.error &&
