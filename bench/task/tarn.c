@@ -145,11 +145,19 @@ static void chain(void)
     bench_time(chain_loop_placed, count);
 }
 
-BENCH_INLINE void make_promises(void)
+// A loop's own copy of the globals, which any store might otherwise have changed.
+typedef struct {
+    size_t n;
+    tarn_promise *promises;
+    tarn_task *tasks;
+} inputs;
+
+BENCH_INLINE void make_promises(inputs in)
 {
-    for (size_t i = 0; i < count; i++) {
-        promises[i] = tarn_promise_create(TARN_CANCEL_AT_ONCE);
-        tasks[i] = tarn_promise_task(promises[i]);
+    for (size_t i = 0; i < in.n; i++) {
+        tarn_promise made = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        in.promises[i] = made;
+        in.tasks[i] = tarn_promise_task(made);
     }
 }
 
@@ -164,13 +172,14 @@ static int64_t sum_of(const tarn_result *values, size_t n)
 BENCH_INLINE void all_loop(void *state, size_t rounds)
 {
     (void)state;
+    const inputs in = {count, promises, tasks};
     for (; rounds > 0; rounds--) {
-        make_promises();
-        tarn_task all = tarn_when_all(tasks, count, results);
-        for (size_t i = 0; i < count; i++)
-            tarn_promise_complete(promises[i], tarn_ok_int(1));
+        make_promises(in);
+        tarn_task all = tarn_when_all(in.tasks, in.n, results);
+        for (size_t i = 0; i < in.n; i++)
+            tarn_promise_complete(in.promises[i], tarn_ok_int(1));
         bench_expect(tarn_take(all).error, 0);
-        bench_expect(sum_of(results, count), count);
+        bench_expect(sum_of(results, in.n), in.n);
     }
 }
 BENCH_PLACE(all_loop);
@@ -184,11 +193,12 @@ static void all(void)
 BENCH_INLINE void any_loop(void *state, size_t rounds)
 {
     (void)state;
+    const inputs in = {count, promises, tasks};
     for (; rounds > 0; rounds--) {
-        make_promises();
-        tarn_task any = tarn_when_any(tasks, count, NULL);
-        for (size_t i = 0; i < count; i++)
-            tarn_promise_complete(promises[i], tarn_ok_int((int64_t)i + 1));
+        make_promises(in);
+        tarn_task any = tarn_when_any(in.tasks, in.n, NULL);
+        for (size_t i = 0; i < in.n; i++)
+            tarn_promise_complete(in.promises[i], tarn_ok_int((int64_t)i + 1));
         bench_expect(tarn_take(any).value.i, 1);
     }
 }
@@ -203,10 +213,11 @@ static void any(void)
 BENCH_INLINE void race_loop(void *state, size_t rounds)
 {
     (void)state;
+    const inputs in = {count, promises, tasks};
     for (; rounds > 0; rounds--) {
-        make_promises();
-        tarn_task race = tarn_race(tasks, count, NULL);
-        tarn_promise_complete(promises[0], tarn_ok_int(1));
+        make_promises(in);
+        tarn_task race = tarn_race(in.tasks, in.n, NULL);
+        tarn_promise_complete(in.promises[0], tarn_ok_int(1));
         bench_expect(tarn_take(race).value.i, 1);
     }
 }

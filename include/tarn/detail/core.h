@@ -119,12 +119,13 @@ TARN_INLINE bool tarn_impl_stow(struct tarn_impl_core *core)
 TARN_INLINE bool tarn_impl_take_plainly(struct tarn_slot *slot, uint64_t id, tarn_result *result)
 {
     const uint64_t any_ending = (TARN_STAGE - TARN_STAGE_SUCCEEDED) | TARN_CANCEL_ASKED;
-    uint64_t state = TARN_LOAD_RELAXED_(&slot->state);
+    const uint64_t succeeded = (id & TARN_GENERATION) + TARN_STAGE_SUCCEEDED;
     uint64_t next = id + TARN_GENERATION_ONE;
-    if (TARN_UNLIKELY_((state | any_ending) !=
-                           (id & TARN_GENERATION) + (TARN_STAGE_SUCCEEDED | any_ending) ||
-                       !tarn_state_swap(slot, &state, next & TARN_GENERATION)))
-        return false;
+    // It guesses. A load could overtake the swap that has just finished the task, and undoing that
+    // takes the processor five times as long as a swap that fails.
+    for (uint64_t state = succeeded; TARN_UNLIKELY_(!tarn_state_swap(slot, &state, next & TARN_GENERATION));)
+        if ((state & ~any_ending) != succeeded)
+            return false;
     struct tarn_impl_core *core = slot->core;
     *result = core->result;
     core->id = next;
