@@ -108,7 +108,7 @@ static inline bool delete_if_left_over(struct tarn_heap *heap, size_t at, uint64
 }
 
 // Looks at a stretch of entries, whose slots so miss the cache together, and then deletes.
-static void sweep(struct tarn_heap *heap, uint64_t ending)
+static void sweep_stretch(struct tarn_heap *heap, uint64_t ending)
 {
     size_t end = heap->unswept && heap->unswept < heap->used ? heap->unswept : heap->used;
     size_t start = tarn_excess(end, STRETCH);
@@ -143,7 +143,7 @@ static void clear_top(struct tarn_heap *heap, uint64_t ending, int most)
 TARN_NOINLINE_ static void tidy(struct tarn_heap *heap, uint64_t ending)
 {
     if (needs_sweep(heap))
-        sweep(heap, ending);
+        sweep_stretch(heap, ending);
     clear_top(heap, ending, POPS_FOR_A_REMOVAL);
 
     if (!heap->count && heap->kept <= LEAST_ENTRIES)
