@@ -50,9 +50,10 @@ TARN_INLINE tarn_result tarn_impl_result_of(tarn_task task)
 }
 
 // The slot of a pooled task, or NULL.
-TARN_INLINE struct tarn_slot *tarn_task_slot(tarn_task task)
+TARN_INLINE struct tarn_impl_slot *tarn_impl_task_slot(tarn_task task)
 {
-    return TARN_LIKELY_(task.head_ == TARN_UNFINISHED_) ? tarn_slot_find(task.body_) : TARN_NULL_;
+    return TARN_LIKELY_(task.head_ == TARN_UNFINISHED_) ? tarn_impl_slot_find(task.body_)
+                                                        : TARN_NULL_;
 }
 
 TARN_API TARN_COLD tarn_task tarn_impl_ready_checked(tarn_result result);
@@ -72,7 +73,7 @@ TARN_NODISCARD TARN_INLINE tarn_task tarn_ready(tarn_result result)
 /// Consumes a finished task. If it is unfinished, returns TARN_PENDING and does not consume it.
 TARN_INLINE tarn_result tarn_take(tarn_task task)
 {
-    struct tarn_slot *slot = tarn_task_slot(task);
+    struct tarn_impl_slot *slot = tarn_impl_task_slot(task);
     tarn_result result;
     if (TARN_LIKELY_(slot && tarn_impl_take_plainly(slot, task.body_, &result)))
         return result;
@@ -91,10 +92,10 @@ TARN_API tarn_result tarn_wait(tarn_task task);
 /// TARN_INVALID, TARN_CLOSED or TARN_NO_MEMORY, and then nothing is consumed and `fn` never runs.
 TARN_INLINE int tarn_then(tarn_task task, void (*fn)(tarn_result result, void *ctx), void *ctx)
 {
-    struct tarn_slot *slot = tarn_task_slot(task);
+    struct tarn_impl_slot *slot = tarn_impl_task_slot(task);
     tarn_impl_thread_state *thread = tarn_impl_here();
     if (TARN_UNLIKELY_(!slot || !fn || !thread->waiter ||
-                       !tarn_subscribe_plainly(slot, task.body_, thread->waiter)))
+                       !tarn_impl_subscribe_plainly(slot, task.body_, thread->waiter)))
         return tarn_impl_then(task.head_, task.body_, fn, ctx);
     tarn_impl_expect(thread, slot->core, fn, ctx, false);
     return 0;

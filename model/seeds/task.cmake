@@ -8,7 +8,7 @@ swap(src/task/core.c claim TARN_STAGE_CLAIMED TARN_STAGE_PENDING)
 seed(core_race hold_ignored)
 swap(src/task/core.h tarn_core_collect_at "state & TARN_HELD" 0)
 seed(core_race swap_does_not_release)
-swap(include/tarn/detail/slot.h tarn_state_swap "TARN_SWAP_ACQ_REL_(&slot->state, seen, next)"
+swap(include/tarn/detail/slot.h tarn_impl_state_swap "TARN_SWAP_ACQ_REL_(&slot->state, seen, next)"
      "__atomic_compare_exchange_n(&slot->state, seen, next, 1, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)")
 seed(core_stale generation_ignored)
 swap(src/task/core.h tarn_state_pending "id & TARN_GENERATION" "state & TARN_GENERATION")

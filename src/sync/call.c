@@ -63,7 +63,7 @@ TARN_NOINLINE_ static void follow(struct call *call, tarn_task task)
 static void make_call(tarn_core *core, tarn_loop *loop)
 {
     struct request_body request = ((struct call_request *)(void *)core)->body;
-    tarn_core_recycle(core);
+    tarn_impl_recycle(core);
     if (!loop || loop->closed) {
         tarn_job_refuse(request.call, TARN_CLOSED);
         return;
@@ -93,7 +93,7 @@ tarn_task tarn_run_on(tarn_loop_id loop, tarn_task (*fn)(void *arg), void *arg)
     struct call_request *request = call ? call_request_new() : NULL;
     if (!request) {
         if (call)
-            tarn_core_recycle(&call->core);
+            tarn_impl_recycle(&call->core);
         return tarn_task_failed(TARN_NO_MEMORY);
     }
     call->loop = (uint32_t)loop.id_;

@@ -86,7 +86,7 @@ static tarn_result claim_outcome(struct member *member, void **tag)
     tarn_result result = member->core.result;
     if (tag)
         *tag = member->tag;
-    tarn_core_recycle(&member->core);
+    tarn_impl_recycle(&member->core);
     return result;
 }
 
@@ -127,7 +127,7 @@ static void end_group(tarn_core *core, tarn_loop *loop)
     void *ctx = group->ended_ctx;
     if (group->closer)
         group->closer->waiters--;
-    tarn_core_recycle(core);
+    tarn_impl_recycle(core);
     if (ended)
         ended(ctx);
 }
@@ -167,7 +167,7 @@ static void end_member(struct member *member, tarn_result result, const char *na
     if (taker)
         tarn_finish(&taker->core, claim_outcome(member, taker->value.ptr));
     else if (!kept)
-        tarn_core_recycle(&member->core);
+        tarn_impl_recycle(&member->core);
     if (fatal)
         cancel_members(group, &doomed);
     if (last) {
@@ -291,7 +291,7 @@ int tarn_group_add(tarn_group *group, tarn_task task, void *tag)
         tarn_impl_leave();
     }
     if (error)
-        tarn_core_recycle(&member->core);
+        tarn_impl_recycle(&member->core);
     return error;
 }
 

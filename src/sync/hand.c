@@ -47,7 +47,7 @@ size_t tarn_hand_fill(struct tarn_hand *hand, struct tarn_hand *victim,
 
 static inline struct tarn_whereabouts whereabouts_of(const tarn_job *job)
 {
-    return (struct tarn_whereabouts){job->object, tarn_slot_at(job->id)};
+    return (struct tarn_whereabouts){job->object, tarn_impl_slot_at(job->id)};
 }
 
 size_t tarn_hand_run(struct tarn_hand *hand)

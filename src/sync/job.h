@@ -23,12 +23,12 @@ struct tarn_job {
 // The task, now the caller's to finish; or NULL if it has been started or cancelled.
 static inline tarn_core *tarn_job_start(uint64_t id)
 {
-    struct tarn_slot *slot = tarn_slot_at(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(id);
     uint64_t state = tarn_slot_state(slot);
     do {
         if (!tarn_state_pending(state, id) || (state & (TARN_CANCEL_ASKED | TARN_GUARDED)))
             return NULL;
-    } while (!tarn_state_swap(slot, &state, state | TARN_GUARDED));
+    } while (!tarn_impl_state_swap(slot, &state, state | TARN_GUARDED));
     return slot->core;
 }
 
@@ -36,13 +36,13 @@ static inline tarn_core *tarn_job_start(uint64_t id)
 static inline void tarn_job_end(tarn_core *core, tarn_result result)
 {
     core->result = result;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
     uint64_t state = tarn_slot_state(slot);
-    while (!tarn_state_swap(
+    while (!tarn_impl_state_swap(
         slot, &state, (state & ~(uint64_t)(TARN_STAGE | TARN_GUARDED)) | tarn_stage_of(result)))
         ;
     if (tarn_state_waiter(state))
-        tarn_notify(core, tarn_state_waiter(state));
+        tarn_impl_notify(core, tarn_state_waiter(state));
 }
 
 // Fails the task, unless it has been started or cancelled.

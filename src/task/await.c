@@ -13,7 +13,7 @@ static bool is_open(const tarn_frame *frame)
 
 TARN_NOINLINE_ static tarn_task await_pooled(tarn_frame *frame, uint64_t id, int point)
 {
-    struct tarn_slot *slot = tarn_slot_find(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_find(id);
     tarn_result result;
     if (slot && tarn_impl_take_plainly(slot, id, &result))
         return tarn_impl_task_of(result);

@@ -4,8 +4,8 @@
 #include "task/ready.h"
 
 // Inside tarn_impl_enter.
-TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread, struct tarn_slot *slot,
-                                   tarn_core *core)
+TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread,
+                                   struct tarn_impl_slot *slot, tarn_core *core)
 {
     const struct tarn_impl_ops *ops = core->kind->ops;
     bool pending = (tarn_slot_state(slot) & TARN_STAGE) == TARN_STAGE_PENDING;
@@ -23,7 +23,7 @@ TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread, struct
 
 void tarn_cancel_held(tarn_core *core)
 {
-    carry_out(tarn_impl_here(), tarn_slot_at(core->id), core);
+    carry_out(tarn_impl_here(), tarn_impl_slot_at(core->id), core);
 }
 
 // For a task whose home is another loop. False if the cancel is for this thread after all.
@@ -35,7 +35,7 @@ TARN_NOINLINE_ static bool send_home(const tarn_core *core, uintptr_t message)
 }
 
 // Gets the cancel of a held task to where it can be carried out.
-TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_slot *slot)
+TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_impl_slot *slot)
 {
     struct tarn_impl_thread_state *thread = tarn_impl_here();
     tarn_core *core = slot->core;
@@ -50,7 +50,7 @@ TARN_ALWAYS_INLINE_ void route_cancel(struct tarn_slot *slot)
     tarn_impl_leave_on(thread);
 }
 
-TARN_NOINLINE_ static void route_due_cancel(struct tarn_slot *slot)
+TARN_NOINLINE_ static void route_due_cancel(struct tarn_impl_slot *slot)
 {
     route_cancel(slot);
 }
@@ -58,7 +58,7 @@ TARN_NOINLINE_ static void route_due_cancel(struct tarn_slot *slot)
 bool tarn_cancel(tarn_task task)
 {
     uint64_t id = task.body_;
-    struct tarn_slot *slot = tarn_task_slot(task);
+    struct tarn_impl_slot *slot = tarn_impl_task_slot(task);
     if (!slot)
         return false;
     uint64_t state = tarn_slot_state(slot);
@@ -69,8 +69,8 @@ bool tarn_cancel(tarn_task task)
         if (state & TARN_CANCEL_ASKED)
             return true;
         in_use = state & (TARN_HELD | TARN_GUARDED);
-    } while (!tarn_state_swap(slot, &state,
-                              state | TARN_CANCEL_ASKED | (in_use ? TARN_CANCEL_DUE : TARN_HELD)));
+    } while (!tarn_impl_state_swap(
+        slot, &state, state | TARN_CANCEL_ASKED | (in_use ? TARN_CANCEL_DUE : TARN_HELD)));
     if (!in_use)
         route_cancel(slot);
     return true;
@@ -78,20 +78,20 @@ bool tarn_cancel(tarn_task task)
 
 tarn_core *tarn_hold(uint64_t id, uint64_t *state)
 {
-    struct tarn_slot *slot = tarn_slot_at(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(id);
     *state = tarn_slot_state(slot);
     do {
         if (!tarn_state_names(*state, id) || (*state & TARN_HELD) ||
             (tarn_state_finished(*state) && tarn_state_waiter(*state)))
             return NULL;
-    } while (!tarn_state_swap(slot, state, *state | TARN_HELD));
+    } while (!tarn_impl_state_swap(slot, state, *state | TARN_HELD));
     return slot->core;
 }
 
 void tarn_let_go(tarn_core *core, uint64_t flag)
 {
     uint64_t id = core->id;
-    struct tarn_slot *slot = tarn_slot_at(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(id);
     uint64_t state = tarn_slot_state(slot);
     uint64_t next;
     bool cancel;
@@ -99,15 +99,16 @@ void tarn_let_go(tarn_core *core, uint64_t flag)
         next = state & ~flag;
         cancel = tarn_state_pending(state, id) &&
                  (next & (TARN_CANCEL_DUE | TARN_HELD | TARN_GUARDED)) == TARN_CANCEL_DUE;
-    } while (!tarn_state_swap(slot, &state, cancel ? next ^ (TARN_CANCEL_DUE | TARN_HELD) : next));
+    } while (
+        !tarn_impl_state_swap(slot, &state, cancel ? next ^ (TARN_CANCEL_DUE | TARN_HELD) : next));
 
     if (cancel) {
         route_due_cancel(slot);
     } else if (!tarn_state_names(state, id)) {
         // It was collected meanwhile.
         core->id += TARN_GENERATION_ONE;
-        tarn_core_recycle(core);
+        tarn_impl_recycle(core);
     } else if (flag == TARN_GUARDED && tarn_state_finished(next) && tarn_state_waiter(next)) {
-        tarn_notify(core, tarn_state_waiter(next));
+        tarn_impl_notify(core, tarn_state_waiter(next));
     }
 }

@@ -24,7 +24,8 @@ tarn_task tarn_impl_ready_checked(tarn_result result)
     core->result = result;
     uint64_t id = core->id |= TARN_WAS_INLINE;
     // A plain store: nobody else writes an idle slot.
-    TARN_STORE_RELEASE_(&tarn_slot_at(id)->state, (id & TARN_GENERATION) | tarn_stage_of(result));
+    TARN_STORE_RELEASE_(&tarn_impl_slot_at(id)->state,
+                        (id & TARN_GENERATION) | tarn_stage_of(result));
     return tarn_task_named(id);
 }
 

@@ -27,7 +27,7 @@ static void look_at(const tarn_core *core, uint64_t id, uint64_t state, void *ct
     // This loop's own subscription keeps an object in place as well as a hold does.
     bool subscribed = here && tarn_state_waiter(state) == here;
     if (subscribed)
-        core = tarn_slot_at(id)->core;
+        core = tarn_impl_slot_at(id)->core;
     *finding = (struct finding){.name = core ? tarn_core_name(core) : "task"};
     if (!core || tarn_state_finished(state))
         return;
@@ -43,7 +43,7 @@ static bool awaited_here(uint64_t state)
     for (int i = 0; i < DEEPEST_COMBINATOR && tarn_state_waiter(state) >= TARN_FIRST_SLOT; i++) {
         if (tarn_state_waiter(state) == tarn_impl_thread.waiter)
             return true;
-        state = tarn_slot_state(tarn_slot_at(tarn_state_waiter(state)));
+        state = tarn_slot_state(tarn_impl_slot_at(tarn_state_waiter(state)));
     }
     return false;
 }

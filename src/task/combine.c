@@ -21,7 +21,7 @@ TARN_NOINLINE_ static bool embody_inputs(struct tarn_combinator *combinator, con
     while (ready--)
         tarn_task_disembody(inputs[ready], tasks[ready]);
     tarn_combinator_free_inputs(combinator);
-    tarn_core_recycle(&combinator->counter.core);
+    tarn_impl_recycle(&combinator->counter.core);
     return false;
 }
 
@@ -74,8 +74,8 @@ TARN_ALWAYS_INLINE_ size_t launch(struct tarn_combinator *combinator, size_t n, 
     size_t finished = 0;
     for (tarn_task *input = inputs; input < inputs + n; input++) {
         uint64_t id = input->body_;
-        struct tarn_slot *slot = tarn_task_slot(*input);
-        if (TARN_UNLIKELY_(!slot || !tarn_subscribe_plainly(slot, id, self)) &&
+        struct tarn_impl_slot *slot = tarn_impl_task_slot(*input);
+        if (TARN_UNLIKELY_(!slot || !tarn_impl_subscribe_plainly(slot, id, self)) &&
             !subscribe_slow(input, self) && !finished++)
             combinator->winner = (uint32_t)(input - combinator->inputs);
     }
@@ -122,9 +122,10 @@ TARN_ALWAYS_INLINE_ tarn_task launch_contest(struct tarn_combinator *combinator,
 // The usual case, in which a combinator is surely needed.
 TARN_ALWAYS_INLINE_ bool starts_pending(const tarn_task *tasks, size_t n)
 {
-    struct tarn_slot *slot = n - 1 < MOST_INPUTS && tasks ? tarn_task_slot(tasks[0]) : NULL;
-    return slot &&
-           TARN_LOAD_RELAXED_(&slot->state) == tarn_state_plain(tasks[0].body_, TARN_NO_WAITER);
+    struct tarn_impl_slot *slot =
+        n - 1 < MOST_INPUTS && tasks ? tarn_impl_task_slot(tasks[0]) : NULL;
+    return slot && TARN_LOAD_RELAXED_(&slot->state) ==
+                       tarn_impl_state_plain(tasks[0].body_, TARN_NO_WAITER);
 }
 
 // The outcome, if the call is refused or all inputs have finished. Otherwise a task that is none.

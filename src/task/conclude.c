@@ -15,7 +15,7 @@ static inline bool collect_input(tarn_task input, uint32_t waiter, tarn_result *
         *result = tarn_fail(status);
         return true;
     }
-    struct tarn_slot *slot = tarn_slot_at(input.body_);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(input.body_);
     uint64_t state = tarn_slot_state(slot);
     if (waiter && ((state ^ input.body_) >> 32 || tarn_state_waiter(state) != waiter))
         return false;

@@ -6,7 +6,7 @@
 #include "task/core.h"
 
 // Whether a subscribed input has succeeded, and has no flag set.
-static inline bool tarn_succeeded_plainly(struct tarn_slot *slot)
+static inline bool tarn_succeeded_plainly(struct tarn_impl_slot *slot)
 {
     return tarn_slot_state(slot) % (1 << TARN_WAITER_SHIFT) == TARN_STAGE_SUCCEEDED;
 }
@@ -27,7 +27,7 @@ TARN_ALWAYS_INLINE_ size_t tarn_collect_plainly(const tarn_task *inputs, size_t 
         }
         if (!subscribed)
             break;
-        struct tarn_slot *slot = tarn_slot_at(inputs[i].body_);
+        struct tarn_impl_slot *slot = tarn_impl_slot_at(inputs[i].body_);
         tarn_core *core = slot->core;
         if (TARN_UNLIKELY_(!tarn_succeeded_plainly(slot)))
             break;

@@ -6,7 +6,7 @@ tarn_task_status tarn_status(tarn_task task)
 {
     uint64_t stage;
     if (tarn_task_is_pooled(task)) {
-        struct tarn_slot *slot = tarn_slot_find(task.body_);
+        struct tarn_impl_slot *slot = tarn_impl_slot_find(task.body_);
         uint64_t state = slot ? tarn_slot_state(slot) : 0;
         if (!tarn_state_names(state, task.body_))
             return TARN_TASK_STALE;
@@ -53,8 +53,8 @@ TARN_NOINLINE_ static void forget_slow(uint64_t head, uint64_t body)
 
 void tarn_forget(tarn_task task)
 {
-    struct tarn_slot *slot = tarn_task_slot(task);
-    if (slot ? !tarn_subscribe_plainly(slot, task.body_, TARN_FORGOTTEN) : task.head_ != 0)
+    struct tarn_impl_slot *slot = tarn_impl_task_slot(task);
+    if (slot ? !tarn_impl_subscribe_plainly(slot, task.body_, TARN_FORGOTTEN) : task.head_ != 0)
         forget_slow(task.head_, task.body_);
 }
 
@@ -63,7 +63,7 @@ static void run_callback(tarn_core *callback, tarn_loop *loop)
 {
     (void)loop;
     tarn_core copy = *callback;
-    tarn_core_recycle(callback);
+    tarn_impl_recycle(callback);
     copy.continuation(copy.result, copy.ctx);
 }
 
@@ -100,7 +100,7 @@ static int then_anywhere(tarn_task task, tarn_impl_continuation *fn, void *ctx)
     else
         error = tarn_listen(task.body_, callback);
     if (error)
-        tarn_core_recycle(callback);
+        tarn_impl_recycle(callback);
     return error;
 }
 
@@ -116,7 +116,7 @@ static int then_here(uint64_t id, tarn_impl_continuation *fn, void *ctx)
     TARN_ASSUME_(core); // This thread's own loop is given it, finished or not.
     tarn_impl_expect(tarn_impl_here(), core, fn, ctx, false);
     if (!status)
-        tarn_notify(core, tarn_impl_thread.waiter);
+        tarn_impl_notify(core, tarn_impl_thread.waiter);
     return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "task/core.h"
 
-void tarn_core_recycle(tarn_core *core)
+void tarn_impl_recycle(tarn_core *core)
 {
     if (TARN_UNLIKELY_(tarn_impl_worn_out(core->id)))
         tarn_pool_discard(tarn_kind_pool(core->kind), core);
@@ -8,17 +8,17 @@ void tarn_core_recycle(tarn_core *core)
         tarn_pool_put(tarn_kind_pool(core->kind), core);
 }
 
-tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot)
+tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_impl_slot *slot)
 {
     tarn_result result = core->result;
     // `id` is left alone: the holder may be reading it.
     uint64_t next = (core->id & TARN_GENERATION) + TARN_GENERATION_ONE;
     uint64_t state = tarn_slot_state(slot);
-    while (!tarn_state_swap(slot, &state, next | (state & TARN_HELD)))
+    while (!tarn_impl_state_swap(slot, &state, next | (state & TARN_HELD)))
         ;
     if (!(state & TARN_HELD)) {
         core->id += TARN_GENERATION_ONE;
-        tarn_core_recycle(core);
+        tarn_impl_recycle(core);
     }
     return result;
 }
@@ -36,7 +36,7 @@ int tarn_listen(uint64_t id, tarn_core *waiter)
     tarn_core *core = NULL;
     int status = tarn_subscribe(id, (uint32_t)waiter->id, &core);
     if (!status)
-        tarn_notify(core, (uint32_t)waiter->id);
+        tarn_impl_notify(core, (uint32_t)waiter->id);
     return status == TARN_PENDING ? 0 : status;
 }
 
@@ -53,17 +53,17 @@ void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag)
 // Moves a pending task to `if_awaited` or else to CLAIMED, and leaves the old state in `*state`.
 static inline tarn_core *claim(uint64_t id, uint64_t if_awaited, uint64_t *state)
 {
-    struct tarn_slot *slot = tarn_slot_find(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_find(id);
     if (TARN_UNLIKELY_(!slot))
         return NULL;
     *state = tarn_slot_state(slot);
     do {
         if (TARN_UNLIKELY_(!tarn_state_pending(*state, id)))
             return NULL;
-    } while (!tarn_state_swap(slot, state,
-                              tarn_state_with_stage(*state, tarn_state_awaited(*state)
-                                                                ? if_awaited
-                                                                : TARN_STAGE_CLAIMED)));
+    } while (!tarn_impl_state_swap(slot, state,
+                                   tarn_state_with_stage(*state, tarn_state_awaited(*state)
+                                                                     ? if_awaited
+                                                                     : TARN_STAGE_CLAIMED)));
     return slot->core;
 }
 
@@ -82,7 +82,7 @@ bool tarn_complete(uint64_t id, tarn_result result)
         return false;
     if (tarn_state_awaited(state)) {
         core->result = result;
-        tarn_notify(core, tarn_state_waiter(state));
+        tarn_impl_notify(core, tarn_state_waiter(state));
     } else {
         tarn_finish(core, result);
     }

@@ -65,7 +65,7 @@ struct tarn_impl_ops {
 // Where a task lives, for fetching it ahead of its use. It may be gone, or anything.
 struct tarn_whereabouts {
     void *core;
-    struct tarn_slot *slot;
+    struct tarn_impl_slot *slot;
 };
 
 // Fetches both to be written, with the words that follow the core.
@@ -193,19 +193,16 @@ static inline tarn_task tarn_core_open(tarn_core *core)
 
 static inline bool tarn_core_cancel_asked(const tarn_core *core)
 {
-    return tarn_slot_state(tarn_slot_at(core->id)) & TARN_CANCEL_ASKED;
+    return tarn_slot_state(tarn_impl_slot_at(core->id)) & TARN_CANCEL_ASKED;
 }
-
-#define tarn_core_recycle tarn_impl_recycle
-#define tarn_notify tarn_impl_notify
 
 extern tarn_kind tarn_promise_kind;
 
 // Leaves the recycling to a holder, if there still is one.
-TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_slot *slot);
+TARN_COLD tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_impl_slot *slot);
 
 // For the waiter of a finished task that is not held, once it has read the result.
-TARN_ALWAYS_INLINE_ void tarn_core_retire(struct tarn_slot *slot, tarn_core *core)
+TARN_ALWAYS_INLINE_ void tarn_core_retire(struct tarn_impl_slot *slot, tarn_core *core)
 {
     // A plain store: nobody else writes a task that has both finished and found its waiter.
     uint64_t id = core->id + TARN_GENERATION_ONE;
@@ -215,11 +212,11 @@ TARN_ALWAYS_INLINE_ void tarn_core_retire(struct tarn_slot *slot, tarn_core *cor
     if (!(TARN_LIKELY_(core->kind == &tarn_promise_kind)
               ? tarn_impl_stow_in(tarn_impl_thread.promises, core)
               : tarn_impl_stow(core)))
-        tarn_core_recycle(core);
+        tarn_impl_recycle(core);
 }
 
 // tarn_core_collect, for a caller that has seen `state` since the task finished and had its waiter.
-TARN_ALWAYS_INLINE_ tarn_result tarn_core_collect_at(struct tarn_slot *slot, uint64_t state,
+TARN_ALWAYS_INLINE_ tarn_result tarn_core_collect_at(struct tarn_impl_slot *slot, uint64_t state,
                                                      tarn_core *core)
 {
     if (TARN_UNLIKELY_(state & TARN_HELD))
@@ -232,7 +229,7 @@ TARN_ALWAYS_INLINE_ tarn_result tarn_core_collect_at(struct tarn_slot *slot, uin
 // For the waiter of a finished task: its result. The object is gone afterwards.
 static inline tarn_result tarn_core_collect(tarn_core *core)
 {
-    struct tarn_slot *slot = tarn_slot_at(core->id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
     return tarn_core_collect_at(slot, tarn_slot_state(slot), core);
 }
 
@@ -244,7 +241,7 @@ void tarn_core_forget(tarn_core *core);
 // TARN_BUSY if nothing was done. TARN_TAKEN does not wait: for it, TARN_PENDING means nothing done.
 static inline int tarn_subscribe_quietly(uint64_t id, uint32_t waiter, tarn_core **core)
 {
-    struct tarn_slot *slot = tarn_slot_find(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_find(id);
     if (TARN_UNLIKELY_(!slot))
         return TARN_STALE;
     uint64_t state = tarn_slot_state(slot);
@@ -255,7 +252,7 @@ static inline int tarn_subscribe_quietly(uint64_t id, uint32_t waiter, tarn_core
                        : TARN_STALE;
         if (waiter == TARN_TAKEN && !tarn_state_finished(state))
             return TARN_PENDING;
-    } while (!tarn_state_swap(slot, &state, state | (uint64_t)waiter << TARN_WAITER_SHIFT));
+    } while (!tarn_impl_state_swap(slot, &state, state | (uint64_t)waiter << TARN_WAITER_SHIFT));
     // Any waiter but this thread's loop may be notified, and the object gone, at any moment.
     if (tarn_state_finished(state) || waiter == tarn_impl_thread.waiter)
         *core = slot->core;
@@ -283,9 +280,9 @@ int tarn_listen(uint64_t id, tarn_core *waiter);
 // Replaces the waiter `from` by `to`. False if the task has finished, so `from` is notified.
 static inline bool tarn_resubscribe(uint64_t id, uint32_t from, uint32_t to)
 {
-    struct tarn_slot *slot = tarn_slot_at(id);
-    uint64_t state = tarn_state_plain(id, from);
-    while (!tarn_state_swap(slot, &state, state ^ (uint64_t)(from ^ to) << TARN_WAITER_SHIFT))
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(id);
+    uint64_t state = tarn_impl_state_plain(id, from);
+    while (!tarn_impl_state_swap(slot, &state, state ^ (uint64_t)(from ^ to) << TARN_WAITER_SHIFT))
         if (!tarn_state_names(state, id) || tarn_state_finished(state) ||
             tarn_state_waiter(state) != from)
             return false;
@@ -309,14 +306,14 @@ void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag);
 TARN_ALWAYS_INLINE_ void tarn_publish(tarn_core *core, tarn_result result, uint64_t lifted)
 {
     core->result = result;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
     uint64_t state = tarn_slot_state(slot);
     uint64_t stage = tarn_stage_of(result);
     while (TARN_UNLIKELY_(
-        !tarn_state_swap(slot, &state, tarn_state_with_stage(state & ~lifted, stage))))
+        !tarn_impl_state_swap(slot, &state, tarn_state_with_stage(state & ~lifted, stage))))
         ;
     if (tarn_state_awaited(state & ~lifted))
-        tarn_notify(core, tarn_state_waiter(state));
+        tarn_impl_notify(core, tarn_state_waiter(state));
 }
 
 #endif

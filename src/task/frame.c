@@ -50,7 +50,7 @@ tarn_task tarn_impl_frame_refusal(struct tarn_impl_function *function)
 tarn_task tarn_impl_frame_return(tarn_frame *frame, tarn_result outcome)
 {
     outcome = labelled(frame->core.kind, outcome);
-    tarn_core_recycle(&frame->core);
+    tarn_impl_recycle(&frame->core);
     return tarn_ready(outcome);
 }
 
@@ -140,9 +140,9 @@ static bool frame_needs_tick(tarn_core *core, unsigned depth)
         if (frame->flags.state & TARN_FRAME_PARKED)
             return frame->core.mode != TARN_POLLS;
         uint64_t id = frame->place.awaited.task;
-        if (!tarn_state_pending(tarn_slot_state(tarn_slot_at(id)), id))
+        if (!tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id))
             return false;
-        tarn_core *awaited = tarn_slot_at(id)->core;
+        tarn_core *awaited = tarn_impl_slot_at(id)->core;
         if (awaited->kind->ops != &tarn_impl_frame_ops || awaited->home != core->home)
             return tarn_needs_tick(tarn_task_named(id), depth);
         frame = tarn_frame_of(awaited);

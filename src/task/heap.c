@@ -95,7 +95,7 @@ bool tarn_heap_add(struct tarn_heap *heap, uint64_t id, int64_t deadline)
 static inline bool is_left_over(const struct tarn_heap *heap, size_t at, uint64_t ending)
 {
     uint64_t id = heap->entries[at].id;
-    return (id == ending) | !tarn_state_pending(tarn_slot_state(tarn_slot_at(id)), id);
+    return (id == ending) | !tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id);
 }
 
 static inline bool delete_if_left_over(struct tarn_heap *heap, size_t at, uint64_t ending)

@@ -119,7 +119,7 @@ tarn_loop_id tarn_loop_current(void)
 
 tarn_loop *tarn_loop_find(uint64_t id)
 {
-    struct tarn_slot *slot = (uint32_t)id >= TARN_FIRST_SLOT ? tarn_slot_find(id) : NULL;
+    struct tarn_impl_slot *slot = (uint32_t)id >= TARN_FIRST_SLOT ? tarn_impl_slot_find(id) : NULL;
     return slot && tarn_slot_state(slot) == (id & TARN_GENERATION) ? tarn_loop_at(id) : NULL;
 }
 
@@ -141,7 +141,7 @@ bool tarn_loop_post_home(const tarn_core *core, uintptr_t message)
     tarn_loop *loop = tarn_loop_at(core->home);
     atomic_fetch_add_explicit(&loop->callers, 1, memory_order_acquire);
     // A loop is not vacated before its bound tasks have finished.
-    bool pending = tarn_state_pending(tarn_slot_state(tarn_slot_at(core->id)), core->id);
+    bool pending = tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(core->id)), core->id);
     if (pending)
         tarn_loop_post(loop, message);
     atomic_fetch_sub_explicit(&loop->callers, 1, memory_order_release);
@@ -153,7 +153,7 @@ static void disown(tarn_loop *loop)
 {
     loop->thread = NULL;
     loop->core.id += TARN_GENERATION_ONE;
-    TARN_STORE_RELEASE_(&tarn_slot_at(loop->core.id)->state, loop->core.id & TARN_GENERATION);
+    TARN_STORE_RELEASE_(&tarn_impl_slot_at(loop->core.id)->state, loop->core.id & TARN_GENERATION);
 }
 
 static void forget_loop(struct tarn_impl_thread_state *thread)

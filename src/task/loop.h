@@ -99,7 +99,7 @@ tarn_loop *tarn_loop_newest(void);
 // The loop that has, or had, this slot or id.
 static inline tarn_loop *tarn_loop_at(uint64_t id)
 {
-    return (tarn_loop *)(void *)tarn_slot_at(id)->core;
+    return (tarn_loop *)(void *)tarn_impl_slot_at(id)->core;
 }
 
 // The loop that `id` names, or NULL if its thread has exited. That may also happen just after.
@@ -125,7 +125,7 @@ TARN_ALWAYS_INLINE_ void tarn_deliver(tarn_loop *loop, tarn_core *core)
     tarn_impl_continuation *continuation = core->continuation;
     void *ctx = core->ctx;
     loop->waiters--;
-    struct tarn_slot *slot = tarn_slot_at(core->id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
     continuation(tarn_core_collect_at(slot, tarn_slot_state(slot), core), ctx);
 }
 

@@ -22,7 +22,7 @@ TARN_NOINLINE_ static void forget_now(tarn_core *core, uint32_t waiter)
 
 TARN_NOINLINE_ static void tell_nobody(tarn_core *core, uint32_t waiter)
 {
-    struct tarn_slot *slot = tarn_slot_at(core->id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
     if (TARN_LIKELY_(!(tarn_slot_state(slot) & TARN_HELD) &&
                      (tarn_result_is_plain(core->result) || waiter == TARN_IGNORED)))
         tarn_core_retire(slot, core);
@@ -69,7 +69,7 @@ void tarn_impl_notify(tarn_core *core, uint32_t waiter)
     } else if (TARN_UNLIKELY_(waiter < TARN_FIRST_SLOT)) {
         tell_nobody(core, waiter);
     } else {
-        tarn_core *listener = tarn_slot_at(waiter)->core;
+        tarn_core *listener = tarn_impl_slot_at(waiter)->core;
         if (!count_in(listener))
             tell_listener(listener, core, thread);
     }

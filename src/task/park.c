@@ -46,7 +46,7 @@ static inline struct tarn_list *scout_ahead(struct tarn_clock *clock, struct tar
     TARN_PREFETCH_((const char *)later + sizeof *later);
     // One that waits for a tick will most likely do so again, rather than finish.
     if (!(frame->flags.state & TARN_FRAME_TICKING))
-        TARN_PREFETCH_(tarn_slot_at(frame->core.id));
+        TARN_PREFETCH_(tarn_impl_slot_at(frame->core.id));
     return link->next;
 }
 

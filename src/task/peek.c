@@ -7,9 +7,10 @@ bool tarn_needs_tick(tarn_task task, unsigned depth)
 {
     enum { DEEPEST = 202 };
     uint64_t state;
-    tarn_core *core = tarn_task_is_pooled(task) && depth < DEEPEST && tarn_slot_find(task.body_)
-                          ? tarn_hold(task.body_, &state)
-                          : NULL;
+    tarn_core *core =
+        tarn_task_is_pooled(task) && depth < DEEPEST && tarn_impl_slot_find(task.body_)
+            ? tarn_hold(task.body_, &state)
+            : NULL;
     if (!core)
         return false;
     const struct tarn_impl_ops *ops = core->kind->ops;
@@ -38,7 +39,7 @@ static tarn_core *hold_patiently(uint64_t id, uint64_t *state)
 void tarn_tasks_scan(tarn_task_visitor *look, tarn_task_visitor *act, void *ctx)
 {
     for (uint32_t index = TARN_FIRST_SLOT, end = tarn_slot_end(); index < end; index++) {
-        uint64_t state = tarn_slot_state(tarn_slot_at(index));
+        uint64_t state = tarn_slot_state(tarn_impl_slot_at(index));
         uint64_t id = (state & TARN_GENERATION) | index;
         tarn_core *core = hold_patiently(id, &state);
         if (!tarn_state_names(state, id))

@@ -16,12 +16,12 @@ struct promise {
 // guarded already.
 static uint64_t guard(uint64_t id)
 {
-    struct tarn_slot *slot = tarn_slot_find(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_find(id);
     uint64_t state = slot ? tarn_slot_state(slot) : 0;
     do {
         if (!tarn_state_pending(state, id) || (state & TARN_GUARDED))
             return 0;
-    } while (!tarn_state_swap(slot, &state, state | TARN_GUARDED));
+    } while (!tarn_impl_state_swap(slot, &state, state | TARN_GUARDED));
     return state;
 }
 
@@ -86,7 +86,7 @@ bool tarn_promise_on_cancel(tarn_promise handle, void (*fn)(void *ctx), void *ct
     uint64_t state = loop ? guard(handle.id_) : 0;
     if (!state)
         return false;
-    struct promise *promise = (struct promise *)(void *)tarn_slot_at(handle.id_)->core;
+    struct promise *promise = (struct promise *)(void *)tarn_impl_slot_at(handle.id_)->core;
     tarn_impl_enter();
     if (state & TARN_CANCEL_ASKED) {
         fn(ctx);

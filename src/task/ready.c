@@ -32,7 +32,7 @@ TARN_NOINLINE_ static void dispatch_slow(uintptr_t message, tarn_loop *loop)
         core->kind->ops->visit(core, loop);
     } else {
         tarn_impl_thread.posting = core->errand == TARN_NOTIFY_POSTING;
-        tarn_notify(core, tarn_state_waiter(tarn_slot_state(tarn_slot_at(core->id))));
+        tarn_impl_notify(core, tarn_state_waiter(tarn_slot_state(tarn_impl_slot_at(core->id))));
         tarn_impl_thread.posting = false;
     }
 }

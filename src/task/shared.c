@@ -17,7 +17,7 @@ static void dispose_shared(tarn_shared *shared)
 {
     tarn_result result = shared->core.result;
     bool seen = shared->seen;
-    tarn_core_recycle(&shared->core);
+    tarn_impl_recycle(&shared->core);
     if (seen) {
         // An item or permit that waiters have had must not go round again.
         if (!(result.tag_ & TARN_TAG_LENT))
@@ -76,7 +76,7 @@ tarn_shared *tarn_share(tarn_task task)
     if (!shared)
         return NULL;
     if (!tarn_task_embody(&task)) {
-        tarn_core_recycle(&shared->core);
+        tarn_impl_recycle(&shared->core);
         return NULL;
     }
     tarn_list_init(&shared->waiters);

@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-#define CHUNK_BYTES (TARN_SLOT_CHUNK_ * sizeof(struct tarn_slot))
+#define CHUNK_BYTES (TARN_SLOT_CHUNK_ * sizeof(struct tarn_impl_slot))
 
-_Alignas(TARN_LINE) static struct tarn_slot near_slots[TARN_NEAR_SLOTS_];
-struct tarn_slot *const tarn_impl_near_slots = near_slots;
-struct tarn_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_];
+_Alignas(TARN_LINE) static struct tarn_impl_slot near_slots[TARN_NEAR_SLOTS_];
+struct tarn_impl_slot *const tarn_impl_near_slots = near_slots;
+struct tarn_impl_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_];
 
 enum {
     CHUNKS = TARN_SLOT_LIMIT / TARN_SLOT_CHUNK_,
@@ -37,14 +37,15 @@ uint32_t tarn_slot_end(void)
 
 static uint32_t generation_at(uint32_t index)
 {
-    return (uint32_t)(tarn_slot_state(tarn_slot_at(index)) >> 32);
+    return (uint32_t)(tarn_slot_state(tarn_impl_slot_at(index)) >> 32);
 }
 
 // The near slots are listed too: an id with TARN_WAS_INLINE is looked up the far way.
 static bool add_chunk(uint32_t number)
 {
-    struct tarn_slot *slots = number < NEAR_CHUNKS ? &near_slots[(size_t)number * TARN_SLOT_CHUNK_]
-                                                   : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
+    struct tarn_impl_slot *slots = number < NEAR_CHUNKS
+                                       ? &near_slots[(size_t)number * TARN_SLOT_CHUNK_]
+                                       : tarn_allocate_zeroed(CHUNK_BYTES, TARN_LINE);
     if (!slots)
         return false;
     if (!number)
@@ -64,11 +65,11 @@ static uint32_t take_slot(void)
     struct chunk *chunk = &chunks[number];
     uint32_t index = chunk->first_free;
     if (index) {
-        chunk->first_free = tarn_slot_at(index)->next_free;
+        chunk->first_free = tarn_impl_slot_at(index)->next_free;
     } else {
         index = number * TARN_SLOT_CHUNK_ + chunk->started++;
-        TARN_STORE_RELAXED_(&tarn_slot_at(index)->state, (uint64_t)(chunk->last_generation + 1)
-                                                             << 32);
+        TARN_STORE_RELAXED_(&tarn_impl_slot_at(index)->state, (uint64_t)(chunk->last_generation + 1)
+                                                                  << 32);
         if (index >= tarn_slot_end())
             atomic_store_explicit(&slot_end, index + 1, memory_order_release);
     }
@@ -105,7 +106,7 @@ static void free_slot(uint32_t index)
         return;
     uint32_t number = index / TARN_SLOT_CHUNK_;
     struct chunk *chunk = &chunks[number];
-    tarn_slot_at(index)->next_free = chunk->first_free;
+    tarn_impl_slot_at(index)->next_free = chunk->first_free;
     chunk->first_free = index;
     if (number < lowest_with_room)
         lowest_with_room = number;
@@ -132,7 +133,7 @@ bool tarn_slot_acquire(struct tarn_slot_stash *stash, struct tarn_impl_core *cor
     if (!stash->count)
         return false;
     uint32_t index = stash->indexes[--stash->count];
-    tarn_slot_at(index)->core = core;
+    tarn_impl_slot_at(index)->core = core;
     core->id = (uint64_t)generation_at(index) << 32 | index;
     return true;
 }
@@ -165,7 +166,7 @@ void tarn_slots_free(void)
             tarn_release(tarn_impl_slot_chunks[number], CHUNK_BYTES, TARN_LINE);
         else
             memset(tarn_impl_slot_chunks[number], 0,
-                   chunks[number].started * sizeof(struct tarn_slot));
+                   chunks[number].started * sizeof(struct tarn_impl_slot));
         TARN_STORE_RELAXED_(&tarn_impl_slot_chunks[number], NULL);
         start_afresh(number);
     }

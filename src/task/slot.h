@@ -17,7 +17,7 @@ struct tarn_slot_stash {
     uint32_t indexes[TARN_SLOT_RUN];
 };
 
-static inline uint64_t tarn_slot_state(struct tarn_slot *slot)
+static inline uint64_t tarn_slot_state(struct tarn_impl_slot *slot)
 {
     return TARN_LOAD_ACQUIRE_(&slot->state);
 }

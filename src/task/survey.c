@@ -65,7 +65,7 @@ MAY_READ_IDLE static void see_waiter(struct tarn_task_sighting *seen, const tarn
         seen->awaited_by = slot == TARN_NO_WAITER ? "nobody yet" : "forgotten";
         return;
     }
-    const tarn_core *waiter = tarn_slot_at(slot)->core;
+    const tarn_core *waiter = tarn_impl_slot_at(slot)->core;
     const tarn_loop *any_loop = tarn_loop_newest();
     if (!any_loop || waiter->kind != any_loop->core.kind) {
         seen->awaited_by = waiter->kind->declared.name;
@@ -90,7 +90,7 @@ static tarn_task_state state_of(uint64_t state)
 
 MAY_READ_IDLE static bool see_task(struct tarn_task_sighting *seen, uint32_t index, int64_t now)
 {
-    struct tarn_slot *slot = tarn_slot_at(index);
+    struct tarn_impl_slot *slot = tarn_impl_slot_at(index);
     uint64_t state = tarn_slot_state(slot);
     if ((state & TARN_STAGE) == TARN_STAGE_IDLE)
         return false;

@@ -83,7 +83,7 @@ TARN_ALWAYS_INLINE_ tarn_task start_own(tarn_loop *loop, enum tarn_clock_id cloc
     if (TARN_LIKELY_(timer && arm(loop, timer, clock, deadline)))
         return tarn_core_open(&timer->core);
     if (timer)
-        tarn_core_recycle(&timer->core);
+        tarn_impl_recycle(&timer->core);
     return tarn_task_failed(TARN_NO_MEMORY);
 }
 
@@ -123,7 +123,8 @@ static bool test_condition(struct tarn_clock *clock, struct tarn_timer *timer, i
 {
     uint64_t id = timer->core.id;
     tarn_heap_postpone(&clock->timers, now + 1);
-    return timer->holds(timer->ctx) && tarn_state_pending(tarn_slot_state(tarn_slot_at(id)), id);
+    return timer->holds(timer->ctx) &&
+           tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id);
 }
 
 void tarn_timers_run(struct tarn_clock *clock, int64_t now)
@@ -131,7 +132,7 @@ void tarn_timers_run(struct tarn_clock *clock, int64_t now)
     // Not those that continuations start, whatever their deadline: the turn has to end.
     uint64_t later = clock->timers.arrivals;
     for (uint64_t id; (id = tarn_heap_due(&clock->timers, now, later));) {
-        tarn_core *core = tarn_slot_at(id)->core;
+        tarn_core *core = tarn_impl_slot_at(id)->core;
         if (!timer_of(core)->holds || test_condition(clock, timer_of(core), now))
             end_timer(clock, core, 0);
         tarn_ready_run();
@@ -141,7 +142,7 @@ void tarn_timers_run(struct tarn_clock *clock, int64_t now)
 void tarn_timers_close(struct tarn_clock *clock)
 {
     for (uint64_t id; (id = tarn_heap_due(&clock->timers, TARN_FOREVER, UINT64_MAX));)
-        end_timer(clock, tarn_slot_at(id)->core, TARN_CLOSED);
+        end_timer(clock, tarn_impl_slot_at(id)->core, TARN_CLOSED);
     tarn_heap_shed(&clock->timers);
 }
 
@@ -185,7 +186,7 @@ tarn_task tarn_until(bool (*holds)(void *ctx), void *ctx)
     tarn_task task = tarn_task_is_inline(tick) ? tick : start_here(TARN_TICKS, (int64_t)tick.body_);
     if (tarn_task_is_pooled(task)) {
         // Only this thread can end it.
-        struct tarn_timer *timer = timer_of(tarn_slot_at(task.body_)->core);
+        struct tarn_timer *timer = timer_of(tarn_impl_slot_at(task.body_)->core);
         timer->holds = holds;
         timer->ctx = ctx;
     }

@@ -78,7 +78,7 @@ TARN_INLINE uint64_t tarn_impl_open(tarn_impl_thread_state *thread, struct tarn_
 {
     uint64_t id = core->id;
     // A plain store: nobody else writes an idle slot.
-    TARN_STORE_RELEASE_(&tarn_slot_at(id)->state, tarn_state_plain(id, 0));
+    TARN_STORE_RELEASE_(&tarn_impl_slot_at(id)->state, tarn_impl_state_plain(id, 0));
     thread->newest = id;
     return id;
 }
@@ -116,14 +116,16 @@ TARN_INLINE bool tarn_impl_stow(struct tarn_impl_core *core)
 
 // Consumes a task that has finished, and that nobody awaits or holds, in one step. False, with
 // nothing done, in any other case.
-TARN_INLINE bool tarn_impl_take_plainly(struct tarn_slot *slot, uint64_t id, tarn_result *result)
+TARN_INLINE bool tarn_impl_take_plainly(struct tarn_impl_slot *slot, uint64_t id,
+                                        tarn_result *result)
 {
     const uint64_t any_ending = (TARN_STAGE - TARN_STAGE_SUCCEEDED) | TARN_CANCEL_ASKED;
     const uint64_t succeeded = (id & TARN_GENERATION) + TARN_STAGE_SUCCEEDED;
     uint64_t next = id + TARN_GENERATION_ONE;
     // It guesses. A load could overtake the swap that has just finished the task, and undoing that
     // takes the processor five times as long as a swap that fails.
-    for (uint64_t state = succeeded; TARN_UNLIKELY_(!tarn_state_swap(slot, &state, next & TARN_GENERATION));)
+    for (uint64_t state = succeeded;
+         TARN_UNLIKELY_(!tarn_impl_state_swap(slot, &state, next & TARN_GENERATION));)
         if ((state & ~any_ending) != succeeded)
             return false;
     struct tarn_impl_core *core = slot->core;

@@ -131,9 +131,9 @@ TARN_INLINE bool tarn_impl_frame_suspends(tarn_impl_thread_state *caller,
         return false;
     uint64_t id = task->body_;
     tarn_impl_thread_state *thread = caller ? caller : tarn_impl_here();
-    struct tarn_slot *slot = tarn_task_slot(*task);
+    struct tarn_impl_slot *slot = tarn_impl_task_slot(*task);
     if (TARN_LIKELY_(slot && (caller || frame->flags.state == TARN_FRAME_OPEN) &&
-                     tarn_subscribe_plainly(slot, id, thread->waiter))) {
+                     tarn_impl_subscribe_plainly(slot, id, thread->waiter))) {
         tarn_impl_expect(thread, slot->core, function->resume, frame, true);
         frame->place.awaited.task = id;
         *task = tarn_impl_frame_suspend(thread, frame, !caller, point, 0);

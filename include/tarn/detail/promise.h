@@ -44,10 +44,10 @@ TARN_INLINE void tarn_impl_promise_deliver(tarn_impl_thread_state *thread,
 
 TARN_INLINE bool tarn_impl_promise_complete(uint64_t id, tarn_result result)
 {
-    struct tarn_slot *slot = tarn_slot_find(id);
+    struct tarn_impl_slot *slot = tarn_impl_slot_find(id);
     uint64_t state = TARN_LIKELY_(slot) ? TARN_LOAD_RELAXED_(&slot->state) : 0;
     // The waiter of a pending task with no flag set. Any other state leaves high bits.
-    uint64_t rest = state - tarn_state_plain(id, 0);
+    uint64_t rest = state - tarn_impl_state_plain(id, 0);
     uint64_t waiter = rest >> TARN_WAITER_SHIFT | rest << (64 - TARN_WAITER_SHIFT);
     if (TARN_UNLIKELY_(waiter == 0 || waiter >= TARN_SLOT_LIMIT_))
         return tarn_impl_promise_complete_slow(id, result);
@@ -57,15 +57,15 @@ TARN_INLINE bool tarn_impl_promise_complete(uint64_t id, tarn_result result)
     tarn_impl_thread_state *thread = tarn_impl_here();
     if (waiter == thread->waiter && !thread->depth) {
         uint64_t next = id + TARN_GENERATION_ONE;
-        if (TARN_LIKELY_(tarn_state_swap(slot, &state, next & TARN_GENERATION))) {
+        if (TARN_LIKELY_(tarn_impl_state_swap(slot, &state, next & TARN_GENERATION))) {
             struct tarn_impl_core *core = slot->core;
             core->id = next;
             tarn_impl_promise_deliver(thread, core, result);
             return true;
         }
     } else if (TARN_LIKELY_(!result.error &&
-                            tarn_state_swap(slot, &state,
-                                            state - TARN_STAGE_PENDING + TARN_STAGE_SUCCEEDED))) {
+                            tarn_impl_state_swap(
+                                slot, &state, state - TARN_STAGE_PENDING + TARN_STAGE_SUCCEEDED))) {
         struct tarn_impl_core *core = slot->core;
         core->result = result;
         tarn_impl_notify(core, (uint32_t)waiter);

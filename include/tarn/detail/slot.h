@@ -40,7 +40,7 @@ enum {
 // A slot that reaches this generation is never used again, so no handle can come back to life.
 #define TARN_LAST_GENERATION (UINT32_C(1) << 31)
 
-struct tarn_slot {
+struct tarn_impl_slot {
     tarn_impl_word state;
     union {
         struct tarn_impl_core *core; // Read only by those whom `state` shows to have a right to it.
@@ -49,29 +49,29 @@ struct tarn_slot {
 };
 
 // A pointer, since a program that named the array would be given a copy of it at every start.
-TARN_API extern struct tarn_slot *const tarn_impl_near_slots;
-TARN_API extern struct tarn_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT_ / TARN_SLOT_CHUNK_];
+TARN_API extern struct tarn_impl_slot *const tarn_impl_near_slots;
+TARN_API extern struct tarn_impl_slot *tarn_impl_slot_chunks[TARN_SLOT_LIMIT_ / TARN_SLOT_CHUNK_];
 
-TARN_INLINE struct tarn_slot *tarn_impl_slot_chunk(uint64_t id)
+TARN_INLINE struct tarn_impl_slot *tarn_impl_slot_chunk(uint64_t id)
 {
     return TARN_LOAD_ACQUIRE_(&tarn_impl_slot_chunks[id % TARN_SLOT_LIMIT_ / TARN_SLOT_CHUNK_]);
 }
 
 // The slot of an index or id that is known to be good.
-TARN_INLINE struct tarn_slot *tarn_slot_at(uint64_t id)
+TARN_INLINE struct tarn_impl_slot *tarn_impl_slot_at(uint64_t id)
 {
-    struct tarn_slot *slot = TARN_LIKELY_((uint32_t)id < TARN_NEAR_SLOTS_)
-                                 ? tarn_impl_near_slots + (uint32_t)id
-                                 : tarn_impl_slot_chunk(id) + id % TARN_SLOT_CHUNK_;
+    struct tarn_impl_slot *slot = TARN_LIKELY_((uint32_t)id < TARN_NEAR_SLOTS_)
+                                      ? tarn_impl_near_slots + (uint32_t)id
+                                      : tarn_impl_slot_chunk(id) + id % TARN_SLOT_CHUNK_;
     TARN_ASSUME_(slot);
     return slot;
 }
 
 // The slot of any handle, or NULL.
-TARN_INLINE struct tarn_slot *tarn_slot_find(uint64_t id)
+TARN_INLINE struct tarn_impl_slot *tarn_impl_slot_find(uint64_t id)
 {
     return TARN_LIKELY_((uint32_t)id < TARN_NEAR_SLOTS_) || tarn_impl_slot_chunk(id)
-               ? tarn_slot_at(id)
+               ? tarn_impl_slot_at(id)
                : TARN_NULL_;
 }
 
@@ -82,24 +82,25 @@ TARN_INLINE bool tarn_impl_worn_out(uint64_t id)
 }
 
 // The state of a pending task with no flag set: the usual one, which the short paths test for.
-TARN_INLINE uint64_t tarn_state_plain(uint64_t id, uint32_t waiter)
+TARN_INLINE uint64_t tarn_impl_state_plain(uint64_t id, uint32_t waiter)
 {
     return (id & TARN_GENERATION) + TARN_STAGE_PENDING + ((uint64_t)waiter << TARN_WAITER_SHIFT);
 }
 
 // Every change hands something over, one way or the other. On failure `*seen` is updated.
 // NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes it.
-TARN_INLINE bool tarn_state_swap(struct tarn_slot *slot, uint64_t *seen, uint64_t next)
+TARN_INLINE bool tarn_impl_state_swap(struct tarn_impl_slot *slot, uint64_t *seen, uint64_t next)
 {
     return TARN_SWAP_ACQ_REL_(&slot->state, seen, next);
 }
 
 // Makes `waiter` the consumer of a task that is pending with no flag set. False, with nothing done,
 // otherwise.
-TARN_INLINE bool tarn_subscribe_plainly(struct tarn_slot *slot, uint64_t id, uint32_t waiter)
+TARN_INLINE bool tarn_impl_subscribe_plainly(struct tarn_impl_slot *slot, uint64_t id,
+                                             uint32_t waiter)
 {
-    uint64_t unawaited = tarn_state_plain(id, 0);
-    return tarn_state_swap(slot, &unawaited, tarn_state_plain(id, waiter));
+    uint64_t unawaited = tarn_impl_state_plain(id, 0);
+    return tarn_impl_state_swap(slot, &unawaited, tarn_impl_state_plain(id, waiter));
 }
 
 TARN_EXTERN_C_END

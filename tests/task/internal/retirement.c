@@ -15,7 +15,7 @@ static void wear(tarn_core *core)
 {
     uint64_t generation = (uint64_t)(TARN_LAST_GENERATION - USES_LEFT) << 32;
     core->id = generation | (uint32_t)core->id;
-    TARN_STORE_RELAXED_(&tarn_slot_at(core->id)->state, generation);
+    TARN_STORE_RELAXED_(&tarn_impl_slot_at(core->id)->state, generation);
 }
 
 // Runs one task to its end. With `held`, a cancel is the last to let go of its object.
@@ -35,7 +35,7 @@ TASK_TEST(a_worn_slot_serves_its_last_tasks_and_is_never_used_again)
 {
     for (size_t i = 0; i < 2 * (size_t)WRAPPERS; i++) {
         tarn_task first = use_once(i / 2, false), last[USES_LEFT];
-        wear(tarn_slot_at(first.body_)->core);
+        wear(tarn_impl_slot_at(first.body_)->core);
         for (size_t use = 0; use < USES_LEFT; use++) {
             last[use] = use_once(i / 2, i % 2);
             CHECK_EQ(slot_of(last[use]), slot_of(first));
@@ -57,7 +57,7 @@ TASK_TEST(a_worn_slot_serves_its_last_tasks_and_is_never_used_again)
 
 TASK_TEST(a_worn_slot_does_not_wear_out_the_library_s_next_life)
 {
-    wear(tarn_slot_at(use_once(0, false).body_)->core);
+    wear(tarn_impl_slot_at(use_once(0, false).body_)->core);
     CHECK_EQ(tarn_shutdown(), 0);
     tarn_task first = use_once(0, false);
     for (int i = 0; i < 100; i++)

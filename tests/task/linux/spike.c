@@ -10,7 +10,7 @@ static pledge before[SPIKE], after[SPIKE];
 
 static bool slot_is_resident(pledge made)
 {
-    char *slot = (char *)tarn_slot_at(made.task.body_);
+    char *slot = (char *)tarn_impl_slot_at(made.task.body_);
     unsigned char resident;
     CHECK_EQ(mincore(slot - (uintptr_t)slot % (uintptr_t)getpagesize(), 1, &resident), 0);
     return resident & 1;
