@@ -76,6 +76,11 @@ void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
                      struct tarn_magazine *magazine);
 struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack *rack);
 
+// tarn_shelf_push, but into the top magazine if that has room. Otherwise each trim check would
+// leave one more that is nearly empty, and the pool would have to allocate for it.
+void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
+                     struct tarn_magazine *magazine);
+
 // Makes, ahead of need, the magazines that `objects` idle objects take. A pool calls it as it
 // grows, so that a later trim check, which shelves what the caches hold, allocates nothing.
 void tarn_rack_provide(struct tarn_rack *rack, size_t objects);

@@ -57,7 +57,7 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
         credits -= load;
         n -= load;
         atomic_store_explicit(&local->taken, taken, memory_order_relaxed);
-        tarn_shelf_push(shelf, &pool->rack, magazine);
+        tarn_shelf_pack(shelf, &pool->rack, magazine);
     }
     // Those that found no magazine stay, and so do their credits.
     tarn_capacity_restore(local, n);

@@ -201,6 +201,6 @@ size_t tarn_stock_age(tarn_pool *pool)
     if (!magazine)
         return 0;
     size_t count = magazine->count;
-    tarn_shelf_push(&pool->victim, &pool->rack, magazine);
+    tarn_shelf_pack(&pool->victim, &pool->rack, magazine);
     return count;
 }

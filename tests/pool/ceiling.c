@@ -70,6 +70,21 @@ TEST(a_recurring_burst_stops_allocating_by_its_third_round)
     }
 }
 
+// Each check shelves a few objects on top of those that the last burst did not reach.
+TEST(checks_between_dwindling_bursts_allocate_nothing)
+{
+    tarn_pool *pool = plain_pool(8, TARN_TRIM_NEVER);
+    for (int round = 0; round < 3; round++)
+        burst(pool, 400);
+    size_t warm = heap_allocations();
+    for (size_t n = 400; n > 0; n -= 20) {
+        burst(pool, n);
+        tarn_pool_trim(pool);
+    }
+    CHECK_EQ(heap_allocations(), warm);
+    CHECK_EQ(tarn_pool_destroy(pool), 0);
+}
+
 typedef struct {
     tarn_pool *pool;
     void *objects[1000];
