@@ -20,7 +20,8 @@
 ///
 /// **Threads.** A function runs only on the thread that called it. A parked one always runs to its
 /// end, unless that thread exits without tarn_loop_close(): then TARN_FINALLY does not run, and the
-/// task fails with TARN_CLOSED once what it awaits has finished.
+/// task fails with TARN_CLOSED once what it awaits has finished. A function from inside which the
+/// thread exits may never finish.
 ///
 /// **Cancelling** a function cancels what it awaits, and it resumes once that has ended. A success
 /// is delivered even if a cancel came since; the cancel then goes to each later await that would

@@ -21,7 +21,7 @@ TARN_API void tarn_tick(void);
 
 /// Runs completions from other threads, timers that are due, and yields. Returns the ns until it
 /// is due again, or -1 if only the wake hook can tell. While pools have something to trim, that
-/// is no later than the next check.
+/// is no later than the next check. After a run of cancelled timers it may be too soon.
 TARN_API int64_t tarn_poll(void);
 
 /// Replaces the loop's clock, which must never go back; NULL restores the system's monotonic one.

@@ -139,8 +139,8 @@ static void end_member(struct member *member, tarn_result result, const char *na
     bool kept = group->keep_outcomes;
     bool fatal = group->cancel_on_failure && tarn_stage_of(result) == TARN_STAGE_FAILED;
     // While it still counts as running: `ended` may free what a drop needs.
-    if (!kept && (result.error || result.tag_))
-        tarn_result_forget(result, name);
+    if (!kept)
+        tarn_result_forget_any(result, name);
     member->core.result = result;
     member->name = name;
 

@@ -26,7 +26,7 @@ static inline tarn_core *tarn_job_start(uint64_t id)
     struct tarn_impl_slot *slot = tarn_impl_slot_at(id);
     uint64_t state = tarn_slot_state(slot);
     do {
-        if (!tarn_state_pending(state, id) || (state & (TARN_CANCEL_ASKED | TARN_GUARDED)))
+        if (!tarn_state_pending(state, id) || (state & (TARN_ASKED_TO_CANCEL | TARN_GUARDED)))
             return NULL;
     } while (!tarn_impl_state_swap(slot, &state, state | TARN_GUARDED));
     return slot->core;
@@ -35,14 +35,7 @@ static inline tarn_core *tarn_job_start(uint64_t id)
 // Publishes the result and lifts the guard in one step.
 static inline void tarn_job_end(tarn_core *core, tarn_result result)
 {
-    core->result = result;
-    struct tarn_impl_slot *slot = tarn_impl_slot_at(core->id);
-    uint64_t state = tarn_slot_state(slot);
-    while (!tarn_impl_state_swap(
-        slot, &state, (state & ~(uint64_t)(TARN_STAGE | TARN_GUARDED)) | tarn_stage_of(result)))
-        ;
-    if (tarn_state_waiter(state))
-        tarn_impl_notify(core, tarn_state_waiter(state));
+    tarn_publish(core, result, TARN_GUARDED);
 }
 
 // Fails the task, unless it has been started or cancelled.

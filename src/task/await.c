@@ -22,10 +22,8 @@ TARN_NOINLINE_ static tarn_task await_pooled(tarn_frame *frame, uint64_t id, int
     if (status != TARN_PENDING)
         return tarn_impl_task_of(status ? tarn_fail(status) : tarn_core_collect(core));
     TARN_ASSUME_(core); // Only a take is left pending without it.
-    tarn_impl_thread_state *thread = tarn_impl_here();
-    tarn_impl_expect(thread, core, tarn_function_of(frame)->resume, frame, true);
-    frame->place.awaited.task = id;
-    return tarn_impl_frame_suspend(thread, frame, is_open(frame), point, 0);
+    return tarn_impl_frame_suspend_on(tarn_impl_here(), tarn_function_of(frame), frame,
+                                      is_open(frame), point, id, core);
 }
 
 // A cancelled function still waits for what it awaits, which may be using its memory.

@@ -10,7 +10,7 @@ TARN_ALWAYS_INLINE_ void carry_out(struct tarn_impl_thread_state *thread,
     const struct tarn_impl_ops *ops = core->kind->ops;
     bool pending = (tarn_slot_state(slot) & TARN_STAGE) == TARN_STAGE_PENDING;
     if (pending && ops->withdraw && ops->withdraw(core)) {
-        tarn_finish_and_let_go(core, tarn_fail(TARN_CANCELLED), TARN_HELD);
+        tarn_publish(core, tarn_fail(TARN_CANCELLED), TARN_HELD);
         return;
     }
     if (pending && ops->cancel) {
@@ -66,11 +66,11 @@ bool tarn_cancel(tarn_task task)
     do {
         if (!tarn_state_pending(state, id))
             return false;
-        if (state & TARN_CANCEL_ASKED)
+        if (state & TARN_ASKED_TO_CANCEL)
             return true;
         in_use = state & (TARN_HELD | TARN_GUARDED);
     } while (!tarn_impl_state_swap(
-        slot, &state, state | TARN_CANCEL_ASKED | (in_use ? TARN_CANCEL_DUE : TARN_HELD)));
+        slot, &state, state | TARN_ASKED_TO_CANCEL | (in_use ? TARN_DUE_TO_CANCEL : TARN_HELD)));
     if (!in_use)
         route_cancel(slot);
     return true;
@@ -98,9 +98,9 @@ void tarn_let_go(tarn_core *core, uint64_t flag)
     do {
         next = state & ~flag;
         cancel = tarn_state_pending(state, id) &&
-                 (next & (TARN_CANCEL_DUE | TARN_HELD | TARN_GUARDED)) == TARN_CANCEL_DUE;
-    } while (
-        !tarn_impl_state_swap(slot, &state, cancel ? next ^ (TARN_CANCEL_DUE | TARN_HELD) : next));
+                 (next & (TARN_DUE_TO_CANCEL | TARN_HELD | TARN_GUARDED)) == TARN_DUE_TO_CANCEL;
+    } while (!tarn_impl_state_swap(slot, &state,
+                                   cancel ? next ^ (TARN_DUE_TO_CANCEL | TARN_HELD) : next));
 
     if (cancel) {
         route_due_cancel(slot);

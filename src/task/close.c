@@ -5,7 +5,7 @@
 #include "base/arith.h"
 #include "base/os.h"
 #include "task/autotrim.h"
-#include "task/frame.h"
+#include "task/park.h"
 #include "task/peek.h"
 #include "task/turn.h"
 
@@ -115,7 +115,7 @@ size_t tarn_loop_close(int64_t ns)
         return 0;
     tarn_loop *loop = tarn_loop_to_drive("tarn_loop_close");
     if (!loop)
-        return tarn_impl_thread.loop->waiters;
+        return tarn_loop_waiters(tarn_impl_thread.loop);
     wind_down(loop, ns);
     if (loop->waiters)
         scan(report_left);

@@ -128,7 +128,8 @@ TARN_ALWAYS_INLINE_ bool starts_pending(const tarn_task *tasks, size_t n)
                        tarn_impl_state_plain(tasks[0].body_, TARN_NO_WAITER);
 }
 
-// The outcome, if the call is refused or all inputs have finished. Otherwise a task that is none.
+// The outcome, if the call is refused or all inputs have finished. Otherwise the pooled task 0,
+// which no real one is.
 TARN_NOINLINE_ static tarn_task conclude_now(enum tarn_rule rule, const tarn_task *tasks, size_t n,
                                              void *out)
 {

@@ -26,12 +26,6 @@ static inline bool collect_input(tarn_task input, uint32_t waiter, tarn_result *
     return true;
 }
 
-static inline void forget_input(tarn_result result, const char *name)
-{
-    if (!tarn_result_is_plain(result))
-        tarn_result_forget(result, name);
-}
-
 // Whether a later input's failure takes the place of the outcome so far.
 static bool outranks(tarn_result result, tarn_result outcome)
 {
@@ -56,7 +50,7 @@ static tarn_result conclude_one(tarn_task input, uint32_t waiter, tarn_result *o
     else if (decides)
         tarn_result_drop(&result);
     else
-        forget_input(result, name);
+        tarn_result_forget_any(result, name);
     return outcome;
 }
 
@@ -85,7 +79,7 @@ tarn_result tarn_conclude_first(const tarn_task *inputs, size_t n, uint32_t wait
         if (i == decider)
             outcome = result;
         else if (!quietly)
-            forget_input(result, name);
+            tarn_result_forget_any(result, name);
     }
     return outcome;
 }

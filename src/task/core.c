@@ -26,9 +26,7 @@ tarn_result tarn_core_collect_held(tarn_core *core, struct tarn_impl_slot *slot)
 void tarn_core_forget(tarn_core *core)
 {
     const char *name = tarn_core_name(core);
-    tarn_result result = tarn_core_collect(core);
-    if (!tarn_result_is_plain(result))
-        tarn_result_forget(result, name);
+    tarn_result_forget_any(tarn_core_collect(core), name);
 }
 
 int tarn_listen(uint64_t id, tarn_core *waiter)
@@ -43,11 +41,6 @@ int tarn_listen(uint64_t id, tarn_core *waiter)
 void tarn_finish(tarn_core *core, tarn_result result)
 {
     tarn_publish(core, result, 0);
-}
-
-void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag)
-{
-    tarn_publish(core, result, flag);
 }
 
 // Moves a pending task to `if_awaited` or else to CLAIMED, and leaves the old state in `*state`.

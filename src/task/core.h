@@ -38,7 +38,8 @@ TARN_COLD void tarn_report_consumed_twice(void);
 struct tarn_impl_ops {
     // Acts on a cancel of a pending task, which is held: on its home loop, if it has one.
     void (*cancel)(tarn_core *core);
-    // Instead, for a task whose cancel runs nothing. True if the caller is now to finish it.
+    // In its place, for a kind whose cancel runs no user code. True if the caller is now to finish
+    // the task as cancelled; false if it has to run on.
     bool (*withdraw)(tarn_core *core);
     // As a waiter: `input` has finished, and is now this one's to collect. Any thread.
     void (*notify)(tarn_core *core, tarn_core *input);
@@ -68,12 +69,17 @@ struct tarn_whereabouts {
     struct tarn_impl_slot *slot;
 };
 
+// Fetches a line of an object that may be gone, or NULL, so there is no arithmetic on the pointer.
+static inline void tarn_prefetch_at(uintptr_t object, size_t offset)
+{
+    TARN_PREFETCH_((void *)(object + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
 // Fetches both to be written, with the words that follow the core.
 static inline void tarn_prefetch_task(struct tarn_whereabouts task)
 {
     TARN_PREFETCH_(task.core);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): no arithmetic on a pointer that may be bad.
-    TARN_PREFETCH_((void *)((uintptr_t)task.core + sizeof(tarn_core)));
+    tarn_prefetch_at((uintptr_t)task.core, sizeof(tarn_core));
     TARN_PREFETCH_(task.slot);
 }
 
@@ -137,6 +143,12 @@ static inline bool tarn_state_pending(uint64_t state, uint64_t id)
            ((id & TARN_GENERATION) | TARN_STAGE_PENDING);
 }
 
+// For an id that is known to be good.
+static inline bool tarn_is_pending(uint64_t id)
+{
+    return tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id);
+}
+
 static inline bool tarn_state_finished(uint64_t state)
 {
     return (state & (TARN_STAGE_SUCCEEDED | TARN_GUARDED)) == TARN_STAGE_SUCCEEDED;
@@ -193,7 +205,7 @@ static inline tarn_task tarn_core_open(tarn_core *core)
 
 static inline bool tarn_core_cancel_asked(const tarn_core *core)
 {
-    return tarn_slot_state(tarn_impl_slot_at(core->id)) & TARN_CANCEL_ASKED;
+    return tarn_slot_state(tarn_impl_slot_at(core->id)) & TARN_ASKED_TO_CANCEL;
 }
 
 extern tarn_kind tarn_promise_kind;
@@ -299,10 +311,8 @@ bool tarn_complete(uint64_t id, tarn_result result);
 // run inside the call, unless that is inside tarn_impl_enter; no lock may be held.
 void tarn_finish(tarn_core *core, tarn_result result);
 
-// The same, for a caller that has set TARN_HELD or TARN_GUARDED, which the same step clears.
-void tarn_finish_and_let_go(tarn_core *core, tarn_result result, uint64_t flag);
-
-// Either, inline. `lifted` is that flag, or 0.
+// The same, inline. The step also clears `lifted`: 0, or TARN_HELD or TARN_GUARDED if the caller
+// set it.
 TARN_ALWAYS_INLINE_ void tarn_publish(tarn_core *core, tarn_result result, uint64_t lifted)
 {
     core->result = result;

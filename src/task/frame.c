@@ -140,7 +140,7 @@ static bool frame_needs_tick(tarn_core *core, unsigned depth)
         if (frame->flags.state & TARN_FRAME_PARKED)
             return frame->core.mode != TARN_POLLS;
         uint64_t id = frame->place.awaited.task;
-        if (!tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id))
+        if (!tarn_is_pending(id))
             return false;
         tarn_core *awaited = tarn_impl_slot_at(id)->core;
         if (awaited->kind->ops != &tarn_impl_frame_ops || awaited->home != core->home)

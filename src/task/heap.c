@@ -12,7 +12,7 @@ enum {
     LEAST_ENTRIES = 40,
     SHRINK_AT = 8,
     STRETCH = 32, // The entries that the sweep looks at in one go.
-    // What may be taken off the top in one go, since a long run of leftovers would be a hitch.
+    // The leftovers that are not yet due which one call takes off the top: more would be a hitch.
     POPS_FOR_A_REMOVAL = 16,
     POPS_FOR_A_TURN = 256,
 };
@@ -95,7 +95,7 @@ bool tarn_heap_add(struct tarn_heap *heap, uint64_t id, int64_t deadline)
 static inline bool is_left_over(const struct tarn_heap *heap, size_t at, uint64_t ending)
 {
     uint64_t id = heap->entries[at].id;
-    return (id == ending) | !tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id);
+    return (id == ending) | !tarn_is_pending(id);
 }
 
 static inline bool delete_if_left_over(struct tarn_heap *heap, size_t at, uint64_t ending)

@@ -27,7 +27,7 @@ struct tarn_heap {
     size_t kept; // The capacity that it does not shrink below.
 };
 
-// False for lack of memory.
+// False for lack of memory. The task must be pending before any other call.
 bool tarn_heap_add(struct tarn_heap *heap, uint64_t id, int64_t deadline);
 
 // For a member that is about to finish.
@@ -45,7 +45,7 @@ void tarn_heap_shed(struct tarn_heap *heap);
 // Moves every deadline from one clock, which reads `from`, to another, which reads `to`.
 void tarn_heap_rebase(struct tarn_heap *heap, int64_t from, int64_t to);
 
-// No later than the first member's deadline, and earlier only after hundreds of removals.
+// No later than the first member's deadline, and earlier only after a run of removals.
 static inline int64_t tarn_heap_earliest(const struct tarn_heap *heap)
 {
     return heap->used ? heap->entries[0].deadline : TARN_FOREVER;

@@ -141,7 +141,7 @@ bool tarn_loop_post_home(const tarn_core *core, uintptr_t message)
     tarn_loop *loop = tarn_loop_at(core->home);
     atomic_fetch_add_explicit(&loop->callers, 1, memory_order_acquire);
     // A loop is not vacated before its bound tasks have finished.
-    bool pending = tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(core->id)), core->id);
+    bool pending = tarn_is_pending(core->id);
     if (pending)
         tarn_loop_post(loop, message);
     atomic_fetch_sub_explicit(&loop->callers, 1, memory_order_release);

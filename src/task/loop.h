@@ -46,7 +46,7 @@ struct tarn_impl_loop {
 
     // The owner's.
     uint64_t moment_head; // What its moments' handles start from.
-    size_t waiters;       // Subscriptions and parked frames.
+    size_t waiters;       // Subscriptions, and frames on the clocks' lists.
     bool closed;
     struct tarn_patience patience;
     bool lingers;     // Its last sleep was brief: see inbox.c.

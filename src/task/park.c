@@ -1,7 +1,5 @@
 #include "task/park.h"
 
-#include "task/ready.h"
-
 // Reuse shuffles frames in memory, so a walk along a long list would miss the cache at each step,
 // one miss after another. So each frame is given a hint: the address of the one HINT_SPAN later,
 // in its idle message link. A hint is only ever prefetched, and does no harm once it is wrong.
@@ -40,10 +38,9 @@ static inline struct tarn_list *scout_ahead(struct tarn_clock *clock, struct tar
     if (link == &clock->parked)
         return link;
     const tarn_frame *frame = frame_at(link);
-    const tarn_frame *later = tarn_frame_of(tarn_message_core(frame->core.next));
-    TARN_PREFETCH_(later);
-    TARN_PREFETCH_((const char *)later + 64);
-    TARN_PREFETCH_((const char *)later + sizeof *later);
+    tarn_prefetch_at(frame->core.next, 0);
+    tarn_prefetch_at(frame->core.next, 64);
+    tarn_prefetch_at(frame->core.next, sizeof *frame);
     // One that waits for a tick will most likely do so again, rather than finish.
     if (!(frame->flags.state & TARN_FRAME_TICKING))
         TARN_PREFETCH_(tarn_impl_slot_at(frame->core.id));
@@ -78,10 +75,22 @@ void tarn_frames_run(const tarn_loop *loop, struct tarn_clock *clock)
         run_frames(clock, false);
 }
 
+size_t tarn_loop_waiters(const tarn_loop *loop)
+{
+    size_t waiters = loop->waiters;
+    for (const struct tarn_clock *clock = loop->clocks; clock < loop->clocks + TARN_CLOCKS; clock++)
+        waiters -= clock->due != &clock->parked &&
+                   (frame_at(clock->due)->flags.state & TARN_FRAME_RUNNING);
+    return waiters;
+}
+
 void tarn_frames_close(tarn_loop *loop, struct tarn_clock *clock)
 {
     while (!tarn_list_empty(&clock->parked)) {
         tarn_frame *frame = frame_at(clock->parked.next);
+        // The thread has exited from inside it, and its outcome so far was on the stack.
+        if (frame->flags.state & TARN_FRAME_RUNNING)
+            frame->core.result = tarn_ok();
         tarn_unpark(loop, frame);
         tarn_frame_abandon(frame);
     }

@@ -28,11 +28,9 @@ static inline unsigned tarn_park(tarn_loop *loop, tarn_frame *frame, enum tarn_c
 static inline void tarn_unpark(tarn_loop *loop, tarn_frame *frame)
 {
     struct tarn_clock *clock = &loop->clocks[frame->core.mode];
-    struct tarn_list link = frame->place.link;
     if (clock->due == &frame->place.link)
-        clock->due = link.next;
-    link.prev->next = link.next;
-    link.next->prev = link.prev;
+        clock->due = clock->due->next;
+    tarn_list_remove(&frame->place.link);
     frame->place.awaited.task = 0;
     tarn_frame_set_state(frame, frame->flags.state & (TARN_FRAME_OPEN | TARN_FRAME_CANCELLED));
     loop->waiters--;
@@ -50,6 +48,9 @@ void tarn_clock_advance(struct tarn_clock *clock);
 
 // Resumes those frames.
 void tarn_frames_run(const tarn_loop *loop, struct tarn_clock *clock);
+
+// The loop's waiters, less the frame that a clock is running.
+size_t tarn_loop_waiters(const tarn_loop *loop);
 
 // Abandons all that are parked on `clock`.
 void tarn_frames_close(tarn_loop *loop, struct tarn_clock *clock);

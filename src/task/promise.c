@@ -88,7 +88,7 @@ bool tarn_promise_on_cancel(tarn_promise handle, void (*fn)(void *ctx), void *ct
         return false;
     struct promise *promise = (struct promise *)(void *)tarn_impl_slot_at(handle.id_)->core;
     tarn_impl_enter();
-    if (state & TARN_CANCEL_ASKED) {
+    if (state & TARN_ASKED_TO_CANCEL) {
         fn(ctx);
     } else {
         promise->core.home = tarn_impl_thread.waiter;

@@ -35,6 +35,13 @@ tarn_result tarn_result_label(tarn_result result, const tarn_pool *pool);
 // drops what it owns. No lock held.
 void tarn_result_forget(tarn_result result, const char *name);
 
+// The same, for one that is likely to need nothing.
+static inline void tarn_result_forget_any(tarn_result result, const char *name)
+{
+    if (!tarn_result_is_plain(result))
+        tarn_result_forget(result, name);
+}
+
 // Calls the unobserved handler. No lock held.
 void tarn_report_unobserved(int error, tarn_value value, const char *name);
 

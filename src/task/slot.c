@@ -102,7 +102,7 @@ static void start_afresh(uint32_t number)
 static void free_slot(uint32_t index)
 {
     slots_taken--;
-    if (generation_at(index) == TARN_LAST_GENERATION)
+    if (tarn_impl_worn_out(tarn_slot_state(tarn_impl_slot_at(index))))
         return;
     uint32_t number = index / TARN_SLOT_CHUNK_;
     struct chunk *chunk = &chunks[number];

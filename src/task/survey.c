@@ -82,7 +82,7 @@ MAY_READ_IDLE static void see_waiter(struct tarn_task_sighting *seen, const tarn
 static tarn_task_state state_of(uint64_t state)
 {
     if (!tarn_state_finished(state))
-        return state & TARN_CANCEL_ASKED ? TARN_STATE_CANCELLING : TARN_STATE_WAITING;
+        return state & TARN_ASKED_TO_CANCEL ? TARN_STATE_CANCELLING : TARN_STATE_WAITING;
     if ((state & TARN_STAGE) == TARN_STAGE_SUCCEEDED)
         return TARN_STATE_SUCCEEDED;
     return (state & TARN_STAGE) == TARN_STAGE_FAILED ? TARN_STATE_FAILED : TARN_STATE_CANCELLED;

@@ -123,8 +123,7 @@ static bool test_condition(struct tarn_clock *clock, struct tarn_timer *timer, i
 {
     uint64_t id = timer->core.id;
     tarn_heap_postpone(&clock->timers, now + 1);
-    return timer->holds(timer->ctx) &&
-           tarn_state_pending(tarn_slot_state(tarn_impl_slot_at(id)), id);
+    return timer->holds(timer->ctx) && tarn_is_pending(id);
 }
 
 void tarn_timers_run(struct tarn_clock *clock, int64_t now)

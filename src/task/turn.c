@@ -136,7 +136,7 @@ int tarn_set_wake(void (*fn)(void *ctx), void *ctx)
 size_t tarn_loop_pending(void)
 {
     const tarn_loop *loop = tarn_impl_thread.loop;
-    size_t pending = loop ? loop->waiters : 0;
+    size_t pending = loop ? tarn_loop_waiters(loop) : 0;
     for (size_t i = 0; loop && i < TARN_CLOCKS; i++)
         pending += loop->clocks[i].timers.count;
     return pending;

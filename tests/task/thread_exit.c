@@ -81,6 +81,37 @@ TASK_TEST(an_exit_in_the_middle_of_a_tick_fails_those_before_in_and_after_it)
         CHECK_ERROR(tasks[i], TARN_CLOSED);
 }
 
+static TARN_ASYNC(may_exit_in_its_cleanup, (counter *, drops))
+{
+    TARN_BEGIN();
+    TARN_TRY(tarn_next_frame());
+    TARN_RETURN(drops ? owned(drops) : tarn_ok());
+    TARN_FINALLY;
+    if (!drops)
+        pthread_exit(NULL);
+    TARN_END;
+}
+
+static void *reuse_a_frame_and_exit(void *ctx)
+{
+    orphan *it = ctx;
+    tarn_forget(may_exit_in_its_cleanup(&it->calls));
+    tarn_tick();
+    it->task = may_exit_in_its_cleanup(NULL);
+    tarn_tick();
+    return NULL;
+}
+
+TASK_TEST(an_exit_in_a_cleanup_does_not_drop_what_the_frame_s_last_call_returned)
+{
+    orphan it = {0};
+    pthread_t thread;
+    CHECK_EQ(pthread_create(&thread, NULL, reuse_a_frame_and_exit, &it), 0);
+    CHECK_EQ(pthread_join(thread, NULL), 0);
+    CHECK_ERROR(it.task, TARN_CLOSED);
+    CHECK_EQ(counter_read(&it.calls), 1);
+}
+
 TASK_TEST(an_orphan_can_still_be_cancelled)
 {
     for (size_t way = 0; way < WRAPPERS; way++) {

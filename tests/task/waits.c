@@ -71,6 +71,25 @@ TASK_TEST(a_wait_that_begins_in_its_own_moment_waits_for_the_next)
     CHECK_EQ(tarn_loop_close(0), 0);
 }
 
+static TARN_ASYNC(counts_the_pending, (int, kind))
+{
+    TARN_BEGIN();
+    TARN_TRY(wait_of(kind));
+    TARN_RETURN(tarn_ok_int((int64_t)tarn_loop_pending()));
+    TARN_END;
+}
+
+TASK_TEST(a_function_that_is_running_is_not_pending)
+{
+    for (int kind = YIELD; kind <= PHASE; kind++) {
+        tarn_task first = counts_the_pending(kind), second = counts_the_pending(kind);
+        tarn_tick();
+        tarn_run_phase(2);
+        CHECK_VALUE(first, 1);
+        CHECK_VALUE(second, 0);
+    }
+}
+
 TASK_TEST(a_stored_wait_keeps_its_moment_and_uses_no_object)
 {
     tarn_task soon = tarn_next_frame(), phase = tarn_next_phase(1);

@@ -1,5 +1,5 @@
-// What the public headers need from each compiler. Names that end in an underscore, and all that
-// begin with tarn_impl_, are private: they change between releases.
+// What the public headers need from each compiler. Names that end in an underscore or begin with
+// tarn_impl_, and the constants in this folder, are private: they change between releases.
 #ifndef TARN_DETAIL_COMPILER_H
 #define TARN_DETAIL_COMPILER_H
 
@@ -261,6 +261,13 @@ TARN_EXTERN_C_END
 #define TARN_SHARED_(name) TARN_MY_(name)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
+
+// For the address of a thread-local of the module's own, which only a shared object has to look up.
+#if defined(__PIC__) && !defined(__PIE__)
+#define TARN_OPAQUE_IF_SHARED_(address) TARN_OPAQUE_(address)
+#else
+#define TARN_OPAQUE_IF_SHARED_(address) ((void)0)
+#endif
 
 // TARN_LIBRARYS_ reaches the library's own shared thread-locals, with a call only across a DLL.
 // The address of a DLL's data is no constant either: an initialiser gets NULL from TARN_EARLY_,

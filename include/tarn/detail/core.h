@@ -119,7 +119,7 @@ TARN_INLINE bool tarn_impl_stow(struct tarn_impl_core *core)
 TARN_INLINE bool tarn_impl_take_plainly(struct tarn_impl_slot *slot, uint64_t id,
                                         tarn_result *result)
 {
-    const uint64_t any_ending = (TARN_STAGE - TARN_STAGE_SUCCEEDED) | TARN_CANCEL_ASKED;
+    const uint64_t any_ending = (TARN_STAGE - TARN_STAGE_SUCCEEDED) | TARN_ASKED_TO_CANCEL;
     const uint64_t succeeded = (id & TARN_GENERATION) + TARN_STAGE_SUCCEEDED;
     uint64_t next = id + TARN_GENERATION_ONE;
     // It guesses. A load could overtake the swap that has just finished the task, and undoing that

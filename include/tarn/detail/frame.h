@@ -26,7 +26,7 @@ struct tarn_impl_frame_flags {
 };
 
 struct tarn_impl_frame {
-    struct tarn_impl_core core; // While it is parked, `result` holds the outcome so far.
+    struct tarn_impl_core core; // While it waits in TARN_FINALLY, `result` is the outcome so far.
     union {
         struct tarn_impl_frame_wait {
             uint64_t task;
@@ -101,11 +101,27 @@ TARN_INLINE tarn_task tarn_impl_frame_suspend(tarn_impl_thread_state *thread,
     return task;
 }
 
+// The same, for the task `id`, to which this thread's loop has just subscribed.
+TARN_INLINE tarn_task tarn_impl_frame_suspend_on(tarn_impl_thread_state *thread,
+                                                 const struct tarn_impl_function *function,
+                                                 struct tarn_impl_frame *frame, bool opened,
+                                                 int point, uint64_t id,
+                                                 struct tarn_impl_core *core)
+{
+    tarn_impl_expect(thread, core, function->resume, frame, true);
+    frame->place.awaited.task = id;
+    return tarn_impl_frame_suspend(thread, frame, opened, point, 0);
+}
+
 // The loop of a script: a frame that a tick is running stays on the list for the next. False, with
 // nothing done, unless the compiler can see that `task` is tarn_next_frame().
 TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_stays(struct tarn_impl_frame *frame, tarn_task task,
                                                       int point)
 {
+#ifdef TARN_IMPORTED_
+    (void)frame, (void)task, (void)point;
+    return false; // Across a DLL it never can.
+#else
     bool is_tick = (task.head_ == tarn_impl_thread.next_tick_head) &
                    (task.body_ == tarn_impl_thread.next_tick_body);
     unsigned state = frame->flags.state;
@@ -117,6 +133,7 @@ TARN_NO_UBSAN_ TARN_INLINE bool tarn_impl_frame_stays(struct tarn_impl_frame *fr
                         (uint8_t)(state ^ (TARN_FRAME_ODD | TARN_FRAME_RUNNING)));
     TARN_STORE_RELAXED_(&frame->point, point);
     return true;
+#endif
 }
 
 // Whether the frame has suspended for `*task`. Either way, that becomes what the await returns.
@@ -134,21 +151,11 @@ TARN_INLINE bool tarn_impl_frame_suspends(tarn_impl_thread_state *caller,
     struct tarn_impl_slot *slot = tarn_impl_task_slot(*task);
     if (TARN_LIKELY_(slot && (caller || frame->flags.state == TARN_FRAME_OPEN) &&
                      tarn_impl_subscribe_plainly(slot, id, thread->waiter))) {
-        tarn_impl_expect(thread, slot->core, function->resume, frame, true);
-        frame->place.awaited.task = id;
-        *task = tarn_impl_frame_suspend(thread, frame, !caller, point, 0);
+        *task = tarn_impl_frame_suspend_on(thread, function, frame, !caller, point, id, slot->core);
         return true;
     }
     *task = tarn_impl_frame_await(frame, task->head_, id, point);
     return task->head_ & TARN_UNFINISHED_;
-}
-
-// Takes back the outcome that a frame kept while it was suspended in TARN_FINALLY.
-TARN_INLINE tarn_result tarn_impl_frame_outcome(struct tarn_impl_frame *frame)
-{
-    tarn_result outcome = frame->core.result;
-    frame->core.result = tarn_ok();
-    return outcome;
 }
 
 TARN_API bool tarn_impl_frame_cancelled(const struct tarn_impl_frame *frame);
@@ -167,7 +174,7 @@ TARN_API tarn_result tarn_impl_frame_broke(struct tarn_impl_frame *frame, int li
 TARN_API void tarn_impl_frame_lost_in_finally(struct tarn_impl_frame *frame, int point,
                                               tarn_result received);
 
-// Ends a function that has been parked; and one that has not, where the hit below will not do.
+// Ends a function that has suspended; and one that has not, where the hit below will not do.
 TARN_API void tarn_impl_frame_finish(struct tarn_impl_frame *frame, tarn_result outcome);
 TARN_API tarn_task tarn_impl_frame_return(struct tarn_impl_frame *frame, tarn_result outcome);
 
@@ -182,13 +189,6 @@ TARN_INLINE tarn_task tarn_impl_frame_end(struct tarn_impl_frame *frame, struct 
 }
 
 TARN_EXTERN_C_END
-
-// For the address of a thread-local of the module's own, which only a shared object has to look up.
-#if defined(__PIC__) && !defined(__PIE__)
-#define TARN_OPAQUE_IF_SHARED_(address) TARN_OPAQUE_(address)
-#else
-#define TARN_OPAQUE_IF_SHARED_(address) ((void)0)
-#endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types and declarations cannot take parentheses.
 #define TARN_ASYNC_(...) TARN_ASYNC_NAMED_(TARN_FIRST_(__VA_ARGS__, ~), __VA_ARGS__)
@@ -313,22 +313,21 @@ TARN_EXTERN_C_END
         goto tarn_unwind_;          \
     } while (0)
 
-#define TARN_AWAIT_(point, jumps, ...)                                                    \
-    do {                                                                                  \
-        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                                 \
-        if (tarn_impl_frame_suspends(tarn_caller_, tarn_function_, &tarn_frame_->base,    \
-                                     &tarn_step_.tarn_use_TARN_RETURN_, point))           \
-            goto tarn_suspend_;                                                           \
-        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);             \
-        if (false) {                                                                      \
-        case point:                                                                       \
-            tarn_shielded_ = tarn_past_finally_;                                          \
-            tarn_outcome_ =                                                               \
-                tarn_shielded_ ? tarn_impl_frame_outcome(&tarn_frame_->base) : tarn_ok(); \
-        }                                                                                 \
-        tarn_line_ = __LINE__;                                                            \
-        if (TARN_UNLIKELY_(jumps))                                                        \
-            TARN_RETURN_(tarn_result_);                                                   \
+#define TARN_AWAIT_(point, jumps, ...)                                                  \
+    do {                                                                                \
+        tarn_step_.tarn_use_TARN_RETURN_ = (__VA_ARGS__);                               \
+        if (tarn_impl_frame_suspends(tarn_caller_, tarn_function_, &tarn_frame_->base,  \
+                                     &tarn_step_.tarn_use_TARN_RETURN_, point))         \
+            goto tarn_suspend_;                                                         \
+        tarn_result_ = tarn_impl_result_of(tarn_step_.tarn_use_TARN_RETURN_);           \
+        if (false) {                                                                    \
+        case point:                                                                     \
+            tarn_shielded_ = tarn_past_finally_;                                        \
+            tarn_outcome_ = tarn_shielded_ ? tarn_frame_->base.core.result : tarn_ok(); \
+        }                                                                               \
+        tarn_line_ = __LINE__;                                                          \
+        if (TARN_UNLIKELY_(jumps))                                                      \
+            TARN_RETURN_(tarn_result_);                                                 \
     } while (0)
 
 // The constant shadows TARN_BEGIN's, so that each await knows at compile time which side it is on.

@@ -27,8 +27,9 @@ enum {
     TARN_STAGE_CANCELLED,
     TARN_STAGE = 7,
 
-    TARN_CANCEL_ASKED = 1 << 3,
-    TARN_CANCEL_DUE = 1 << 4, // Asked while it was held or guarded: the last to let go acts on it.
+    TARN_ASKED_TO_CANCEL = 1 << 3,
+    TARN_DUE_TO_CANCEL =
+        1 << 4, // Asked while it was held or guarded: the last to let go acts on it.
     TARN_HELD = 1 << 5,
     TARN_GUARDED = 1 << 6, // A promise's cancel hook is in use, and the task may not end yet.
     TARN_WAITER_SHIFT = 7,
