@@ -37,6 +37,7 @@ struct worker {
 
     // Under the crew's lock.
     _Atomic uint32_t asleep; // Relaxed: it takes the lock when it wakes.
+    bool blocked;            // Its job is in tarn_wait.
     struct worker *older, *next_sleeper;
     struct tarn_os_thread thread;
 };
@@ -45,7 +46,7 @@ struct worker {
 static struct crew {
     _Alignas(TARN_LINE) struct tarn_mutex lock;
     bool waking, stopping;
-    size_t quota; // The jobs that may be queued with nothing else done, until lock_crew.
+    size_t quota; // Jobs that may be queued with nothing else done. Every lock_crew zeroes it.
     struct tarn_backlog backlog;
     size_t wanted; // How many may be awake. 0 until they start.
     size_t awake;  // Neither asleep nor blocked.
@@ -96,10 +97,21 @@ static struct worker *stalled_colleague(void)
     return tarn_hand_stalled(&worker->hand) ? worker : NULL;
 }
 
+// What it waits for may be the very next job, and without that every stand-in could block too.
+static struct worker *blocked_colleague(void)
+{
+    struct worker *worker = crew.blocked ? crew.newest : NULL;
+    while (worker && !(worker->blocked && tarn_hand_has_jobs(&worker->hand)))
+        worker = worker->older;
+    return worker;
+}
+
 // Returns its size.
 static size_t take_batch(struct worker *self)
 {
-    struct worker *victim = queued() ? stalled_colleague() : colleague_with_jobs(self);
+    struct worker *victim = blocked_colleague();
+    if (!victim)
+        victim = queued() ? stalled_colleague() : colleague_with_jobs(self);
     return tarn_hand_fill(&self->hand, victim ? &victim->hand : NULL, &crew.backlog);
 }
 
@@ -293,6 +305,7 @@ static bool hire(void)
 static void note_blocking(bool blocked)
 {
     lock_crew();
+    this_worker->blocked = blocked;
     if (blocked) {
         step_down(this_worker);
         crew.blocked++;

@@ -188,6 +188,35 @@ TASK_TEST(jobs_can_wait_for_jobs_even_with_one_worker)
     CHECK_WAIT(tarn_run(count_leaves, &depth), 16);
 }
 
+static tarn_result wait_for_pledge(void *made)
+{
+    return tarn_wait(((pledge *)made)->task);
+}
+
+static tarn_result keep_pledge(void *made)
+{
+    pledge_keep(*(pledge *)made, 1);
+    return tarn_ok();
+}
+
+// Far more batches than there can be stand-ins.
+TASK_TEST(any_number_of_jobs_can_each_wait_for_the_next)
+{
+    enum { PAIRS = 30000 };
+    static pledge pledges[PAIRS];
+    static tarn_task tasks[1 + 2 * PAIRS];
+    use_workers(1);
+    blocker block = {0};
+    tasks[0] = block_a_worker(&block);
+    for (size_t i = 0; i < PAIRS; i++) {
+        pledges[i] = pledge_make();
+        tasks[1 + 2 * i] = tarn_run(wait_for_pledge, &pledges[i]);
+        tasks[2 + 2 * i] = tarn_run(keep_pledge, &pledges[i]);
+    }
+    gate_open(&block.release);
+    CHECK_WAIT(tarn_when_all(tasks, COUNT_OF(tasks), NULL), 0);
+}
+
 static tarn_result try_to_shut_down(void *unused)
 {
     (void)unused;
