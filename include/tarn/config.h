@@ -41,7 +41,8 @@ typedef struct tarn_settings {
     bool report_cancellations;
     /// Whether trimming may use the process-wide barrier (`membarrier` on Linux). Turn it off
     /// before the first pool is used if a sandbox forbids the call; sleeping threads then keep
-    /// their caches until they wake. `TARN_BARRIER`, on.
+    /// their caches until they wake, but for objects over 64 KiB in pools made since.
+    /// `TARN_BARRIER`, on.
     bool barrier;
     /// Checked mode, for pools made afterwards: it reports mistakes that other builds miss, and is
     /// much slower. See docs/debugging.md. `TARN_CHECK`, on under AddressSanitizer and Valgrind's

@@ -42,7 +42,8 @@ typedef enum tarn_trim_policy {
     /// each check destroys a quarter of the idle objects beyond 8 (beyond 0, where `size` is over
     /// 64 KiB), rounded up. tarn_settings holds these numbers.
     TARN_TRIM_GRADUAL,
-    /// Destroys them all: an idle object survives one check, and is gone after the second.
+    /// Destroys them all: an idle object survives one check, and is gone after the second; or the
+    /// third, if its put overlapped a check of a full pool.
     TARN_TRIM_GENERATIONAL,
     /// Keeps them.
     TARN_TRIM_NEVER

@@ -20,8 +20,9 @@ TARN_EXTERN_C_BEGIN
 /// waits for it if it is running. During shutdown the task fails with TARN_CLOSED, and if no worker
 /// can start, with TARN_NO_MEMORY.
 ///
-/// An idle worker takes any job that waits. But after a run of very short jobs, one worker is left
-/// to carry on alone, and if its next job is long the others join within about 0.2 ms.
+/// An idle worker takes any job that waits, and may watch for one for 20 us before it sleeps. After
+/// a run of very short jobs, one worker is left to carry on alone, and if its next job is long the
+/// others join within about 0.2 ms.
 ///
 /// A job may call tarn_wait(): another thread then stands in for its worker, up to 256 of them.
 /// That is the only time that a worker's own loop runs. The child of a `fork` starts new workers,

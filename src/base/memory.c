@@ -46,7 +46,7 @@ void tarn_release(void *block, size_t size, size_t align)
         tarn_os_release(block);
 }
 
-void tarn_discard(void *block, size_t size)
+void tarn_discard_pages(void *block, size_t size)
 {
     // Another allocator's pages could come back with a file's bytes.
     if (hooks.allocate)

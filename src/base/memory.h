@@ -17,7 +17,7 @@ void *tarn_allocate_zeroed(size_t size, size_t align);
 // Ignores NULL.
 void tarn_release(void *block, size_t size, size_t align);
 // Lets the system have a block's pages, if it can. They stay mapped, and may become zeros.
-void tarn_discard(void *block, size_t size);
+void tarn_discard_pages(void *block, size_t size);
 
 #define TARN_NEW(type) ((type *)tarn_allocate_zeroed(sizeof(type), _Alignof(type)))
 #define TARN_DELETE(type, block) tarn_release(block, sizeof(type), _Alignof(type))

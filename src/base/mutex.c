@@ -1,13 +1,9 @@
 #include "base/mutex.h"
 
+#include "base/patience.h"
+
 // Each try takes the lock's line from its holder, so they are few and far apart.
 enum { FIRST_PAUSE_NS = 500, LAST_PAUSE_NS = 8000 };
-
-void tarn_pause(int64_t ns)
-{
-    for (int64_t end = tarn_os_now() + ns; tarn_os_now() < end;)
-        tarn_os_relax();
-}
 
 void tarn_mutex_lock_slow(struct tarn_mutex *mutex)
 {

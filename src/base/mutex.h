@@ -2,7 +2,8 @@
 // call on it, since an unlock reads it once more after letting go.
 //
 // An unlock is a plain store, with no fence before its look for sleepers. In theory it can miss one
-// that arrives just then, so a sleeper also looks again by itself, every millisecond.
+// that arrives just then, so a sleeper also looks again by itself, after a millisecond
+// or the system's shortest sleep.
 #ifndef TARN_BASE_MUTEX_H
 #define TARN_BASE_MUTEX_H
 
@@ -37,8 +38,5 @@ static inline void tarn_mutex_unlock(struct tarn_mutex *mutex)
     if (TARN_UNLIKELY_(atomic_load_explicit(&mutex->wanted, memory_order_relaxed)))
         tarn_mutex_wake(mutex);
 }
-
-// Passes `ns` on the processor, touching nothing that is shared.
-void tarn_pause(int64_t ns);
 
 #endif

@@ -28,6 +28,13 @@ static inline void tarn_patience_learn(struct tarn_patience *patience, bool answ
         answered ? 0 : (uint8_t)tarn_min(2U * patience->penalty + 1, UINT8_MAX);
 }
 
+// Passes `ns` on the processor, touching nothing that is shared.
+static inline void tarn_pause(int64_t ns)
+{
+    for (int64_t end = tarn_os_now() + ns; tarn_os_now() < end;)
+        tarn_os_relax();
+}
+
 // Waits until `position` has moved from `seen`, or `ns` have passed. Returns the time.
 static inline int64_t tarn_watch(const _Atomic size_t *position, size_t seen, int64_t ns)
 {

@@ -175,17 +175,12 @@ struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack 
     return magazine;
 }
 
-static bool has_room(const struct tarn_magazine *magazine, size_t n)
-{
-    return magazine->count + n <=
-           (magazine->kind == TARN_LARGE ? TARN_LARGE_LOAD : TARN_SMALL_LOAD);
-}
-
 void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
                      struct tarn_magazine *magazine)
 {
-    struct tarn_magazine *top = has_room(magazine, 1) ? tarn_shelf_pop(shelf, rack) : NULL;
-    if (top && has_room(top, magazine->count)) {
+    struct tarn_magazine *top =
+        tarn_magazine_has_room(magazine, 1) ? tarn_shelf_pop(shelf, rack) : NULL;
+    if (top && tarn_magazine_has_room(top, magazine->count)) {
         tarn_magazine_top_up(top, &magazine->slots[1], magazine->count);
         magazine->count = 0;
         tarn_magazine_recycle(rack, NULL, magazine);

@@ -60,6 +60,12 @@ struct tarn_magazine *tarn_magazine_for(struct tarn_rack *rack, struct tarn_spar
 // The same, filled.
 struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, void *const *objects, size_t n);
 
+static inline bool tarn_magazine_has_room(const struct tarn_magazine *magazine, size_t n)
+{
+    return magazine->count + n <=
+           (magazine->kind == TARN_LARGE ? TARN_LARGE_LOAD : TARN_SMALL_LOAD);
+}
+
 // Adds `n` objects, for which it must have room.
 void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, size_t n);
 

@@ -53,7 +53,7 @@ struct tarn_local {
     _Alignas(TARN_LINE) tarn_pool *pool;
     struct tarn_bank *bank; // Its place in the roster.
     unsigned place;
-    _Atomic size_t capacity; // Its credits. With none, it still holds one. Under `busy`.
+    _Atomic size_t capacity; // Its credits. With none it holds one, unless heavy. Under `busy`.
     bool real_time;          // Its capacity is fixed, and it never allocates.
 
     // Under the control lock.

@@ -29,8 +29,10 @@ static void add_to_stock(tarn_pool *pool, struct tarn_local *local, struct tarn_
         local->last_stocked = newest;
         count_stocked(local, count);
         tarn_roster_offer(local, TARN_OFFER_OBJECTS);
-    } else {
+    } else if (may_allocate(local)) {
         tarn_shelf_push(&pool->depot, &pool->rack, magazine);
+    } else {
+        tarn_shelf_pack(&pool->depot, &pool->rack, magazine);
     }
 }
 
@@ -47,12 +49,16 @@ static struct tarn_magazine *take_back_newest(struct tarn_local *local)
 // A small cache spills an object or two at a time. Once it is out of spare magazines these join its
 // last spill, or each would cost a visit to the rack, and a steal of its own. Heavy objects never
 // do: while a magazine is out of the deque, other threads may create in place of its objects.
+//
+// A real-time cache fills every magazine, since the rack has only so many and it cannot add one.
 static struct tarn_magazine *magazine_to_share(struct tarn_local *local, size_t n)
 {
-    if (!local || n > TARN_SMALL_LOAD / 2 || local->spares.count[TARN_SMALL] || local->pool->heavy)
+    if (!local || (!local->real_time && (n > TARN_SMALL_LOAD / 2 ||
+                                         local->spares.count[TARN_SMALL] || local->pool->heavy)))
         return NULL;
     struct tarn_magazine *magazine = take_back_newest(local);
-    if (!magazine || magazine->count + n <= TARN_SMALL_LOAD)
+    if (!magazine || (local->real_time ? tarn_magazine_has_room(magazine, n)
+                                       : magazine->count + n <= TARN_SMALL_LOAD))
         return magazine;
     add_to_stock(local->pool, local, magazine);
     return NULL;
@@ -101,7 +107,7 @@ size_t tarn_stock_spill(struct tarn_local *local, size_t n)
     size_t left = tarn_local_top(local) - n;
     // A thread that only puts gets its magazines from other cores, and a copy fetches their lines
     // all at once.
-    if (n > TARN_SMALL_LOAD && local->drawn)
+    if (n > TARN_SMALL_LOAD && local->drawn && !magazine->count)
         trade_arrays(local, magazine, n);
     else
         tarn_magazine_top_up(magazine, &slots[1], n);

@@ -41,8 +41,8 @@ static inline void tarn_job_end(tarn_core *core, tarn_result result)
 // Fails the task, unless it has been started or cancelled.
 void tarn_job_refuse(uint64_t id, int error);
 
-// Runs a task of tarn_run() on this thread, with the same exceptions. It keeps `trail`: see
-// trail_at in core.h.
+// Runs a task of tarn_run() on this thread, unless it has been started or cancelled. It keeps
+// `trail`: see trail_at in core.h.
 void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail);
 
 #endif

@@ -114,7 +114,7 @@ static void free_slot(uint32_t index)
     if (!--chunk->busy && number >= NEAR_CHUNKS && chunk->started > TARN_SLOT_CHUNK_ / 4 &&
         note_generations(number)) {
         start_afresh(number);
-        tarn_discard(tarn_impl_slot_chunks[number], CHUNK_BYTES);
+        tarn_discard_pages(tarn_impl_slot_chunks[number], CHUNK_BYTES);
     }
 }
 

@@ -139,3 +139,24 @@ TEST(a_handle_outlives_the_threads_that_use_it)
     CHECK_EQ(tarn_pool_inspect(pool).caches, 1);
     item_pool_end(pool, &seen);
 }
+
+TEST(a_real_time_handle_can_put_back_all_of_a_reserve)
+{
+    static void *objects[20000];
+    for (size_t n = 200; n <= COUNT_OF(objects); n *= 10) {
+        for (size_t keep = 1; keep <= 64; keep *= 2) {
+            tarn_pool *pool = plain_pool(32, TARN_TRIM_GRADUAL);
+            CHECK_EQ(tarn_pool_reserve(pool, n), n);
+            tarn_cache *cache = tarn_cache_open(pool, keep);
+            CHECK(cache);
+            size_t allocations = heap_allocations();
+            for (size_t i = 0; i < n; i++)
+                CHECK((objects[i] = tarn_cache_try_get(cache)));
+            for (size_t i = 0; i < n; i++)
+                CHECK(tarn_cache_try_put(cache, objects[i]));
+            CHECK_EQ(heap_allocations(), allocations);
+            tarn_cache_close(cache);
+            CHECK_EQ(tarn_pool_destroy(pool), 0);
+        }
+    }
+}

@@ -31,7 +31,7 @@ enum {
     TARN_DUE_TO_CANCEL =
         1 << 4, // Asked while it was held or guarded: the last to let go acts on it.
     TARN_HELD = 1 << 5,
-    TARN_GUARDED = 1 << 6, // A promise's cancel hook is in use, and the task may not end yet.
+    TARN_GUARDED = 1 << 6, // A cancel hook is in use, or a job has started: it may not end yet.
     TARN_WAITER_SHIFT = 7,
 };
 
