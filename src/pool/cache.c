@@ -5,6 +5,7 @@
 #include "pool/ceiling.h"
 #include "pool/check.h"
 #include "pool/object.h"
+#include "pool/order.h"
 #include "pool/reclaim.h"
 #include "pool/stock.h"
 #include "pool/trim.h"
@@ -21,9 +22,8 @@ enum {
     // Heavy objects stay where other threads can take them, until one has drawn this many.
     HEAVY_HABIT = 32,
     PATIENCE = 16,
-    // So many objects outgrow a core's own caches. With fewer, a prefetch costs more than it saves.
-    PREFETCH_FROM = 32 << 10,
-    NEAR_BYTES = 4096,
+    // So many objects outgrow a core's own caches. With fewer, order costs more than it saves.
+    ORDER_FROM = 32 << 10,
 };
 
 static void *no_object;
@@ -92,15 +92,6 @@ static inline void resize_when_due(struct tarn_local *local, bool grow)
         resize(local, grow);
 }
 
-// The processor fetches ahead by itself where each object is near the last.
-static void prefetch_if_scattered(void *const *slots, size_t top)
-{
-    uintptr_t step = (uintptr_t)slots[top] - (uintptr_t)slots[top - 1];
-    if (step + NEAR_BYTES > (uintptr_t)2 * NEAR_BYTES)
-        for (; top > 0; top--)
-            TARN_PREFETCH_(slots[top]);
-}
-
 static void *refill_and_pop(struct tarn_local *local)
 {
     size_t top = tarn_local_top(local);
@@ -109,8 +100,8 @@ static void *refill_and_pop(struct tarn_local *local)
         size_t batch = batch_of(tarn_max(limit_of(local), 1));
         top = tarn_stock_refill(local, batch, tarn_min(batch, 1 + local->drawn / AGED_STEP));
         local->drawn = tarn_min(local->drawn + top, HABIT);
-        if (top > 1 && tarn_pool_live(local->pool) >= PREFETCH_FROM)
-            prefetch_if_scattered(local->slots, top);
+        if (top > 1 && tarn_pool_live(local->pool) >= ORDER_FROM)
+            tarn_order_refill(&local->slots[1], top);
     }
     if (!top)
         return NULL;
