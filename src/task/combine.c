@@ -10,13 +10,14 @@ enum { MOST_INPUTS = 1 << 27 };
 TARN_KIND(combinator, struct tarn_combinator, "combinator", &tarn_combinator_ops);
 
 // Gives the moments among the inputs objects. False, with all undone, for lack of memory.
-TARN_NOINLINE_ static bool embody_inputs(struct tarn_combinator *combinator, const tarn_task *tasks)
+TARN_NOINLINE_ static bool embody_inputs(struct tarn_combinator *combinator, const tarn_task *tasks,
+                                         size_t n)
 {
     tarn_task *inputs = combinator->inputs;
     size_t ready = 0;
-    while (inputs && ready < combinator->n && tarn_task_embody(&inputs[ready]))
+    while (inputs && ready < n && tarn_task_embody(&inputs[ready]))
         ready++;
-    if (ready == combinator->n)
+    if (ready == n)
         return true;
     while (ready--)
         tarn_task_disembody(inputs[ready], tasks[ready]);
@@ -47,8 +48,9 @@ TARN_ALWAYS_INLINE_ struct tarn_combinator *prepare(enum tarn_rule rule, const t
         inputs[i] = (tarn_task){head, tasks[i].body_};
         heads |= head;
     }
-    return TARN_LIKELY_(heads == TARN_UNFINISHED_) || embody_inputs(combinator, tasks) ? combinator
-                                                                                       : NULL;
+    return TARN_LIKELY_(heads == TARN_UNFINISHED_) || embody_inputs(combinator, tasks, n)
+               ? combinator
+               : NULL;
 }
 
 // For an input that is not simply pending. Whether it will arrive.

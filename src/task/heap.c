@@ -85,6 +85,7 @@ bool tarn_heap_add(struct tarn_heap *heap, uint64_t id, int64_t deadline)
 {
     if (TARN_UNLIKELY_(heap->used == heap->capacity) && !grow_heap(heap))
         return false;
+    TARN_ASSUME_(heap->entries);
     heap->count++;
     struct tarn_heap_entry entry = {deadline, heap->arrivals++, id};
     heap->entries[rise(heap->entries, heap->used++, entry)] = entry;
