@@ -105,6 +105,6 @@ void tarn_quarantine_flush(tarn_pool *pool, struct tarn_shelf *shelf)
         if (!magazine)
             return;
         (void)remove_oldest(pool, n);
-        tarn_shelf_push(shelf, &pool->rack, magazine);
+        tarn_shelf_pack(shelf, &pool->rack, magazine);
     }
 }
