@@ -84,7 +84,8 @@ TARN_INLINE tarn_result tarn_take(tarn_task task)
 /// Polls this thread's loop until the task has finished, asleep in between, and consumes it. It
 /// never ticks. Where it would hang, it returns TARN_INVALID and does not consume: inside a task
 /// or continuation, and once the task is waiting for a tick, a phase or game time of this loop.
-/// It sees such a wait through any number of async functions, and up to 100 nested combinators.
+/// It sees such a wait through any number of async functions, up to 100 nested combinators, and a
+/// group's 32 oldest members.
 TARN_API tarn_result tarn_wait(tarn_task task);
 
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits

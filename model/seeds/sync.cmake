@@ -27,3 +27,12 @@ seed(semaphore_lock lock_relaxed)
 relax(src/base/mutex.h tarn_mutex_try acquire)
 seed(semaphore_cancel returned_permit_not_passed_on)
 swap(src/sync/lender.c give_back "!next" true)
+
+set(group src/sync/group.c)
+
+seed(group_join slip_relaxed)
+relax(${group} slip_out release)
+seed(group_join last_relaxed)
+swap(${group} count_member_out memory_order_acq_rel memory_order_release)
+seed(group_close last_slips_out)
+swap(${group} slip_out "tally > TARN_ROLL_STRIDE && tally % TARN_ROLL_STRIDE" "tally > 1")

@@ -1,70 +1,73 @@
-// Groups. Each member has a node, which is its task's waiter and then keeps its outcome.
+// Groups. A group is the waiter of all its members, and counts them. One that keeps outcomes gives
+// each member a node instead, which is its task's waiter and then holds its outcome.
+//
+// Threads that add and threads that finish members seldom write the same line: adds go on the tally
+// a stride ahead, and an end that cannot be the last mostly takes no lock.
 //
 // A group may end as soon as its lock is released, so every call takes what it needs under the
 // lock, and acts on that afterwards.
 #include "sync/object.h"
+#include "sync/roll.h"
 #include "task/moment.h"
 #include "task/peek.h"
 #include "task/ready.h"
 
 #include <tarn/sync.h>
 
-// How many members are looked at in one hold of the lock.
+// How many members tarn_wait looks at.
 enum { HANDFUL = 32 };
 
-// Under its lock.
+// Under its lock, but for the tally.
 struct tarn_group {
-    tarn_core core;               // Only the message that ends it.
-    struct tarn_list uncancelled; // The running members that no cancel has been sent to.
-    struct tarn_list outcomes;
-    struct tarn_list takers; // Of tarn_group_next. A taker's value is where the tag goes.
-    struct tarn_list joiners;
-    size_t running;
+    tarn_core core;                        // A waiter, and the message that ends it.
     bool keep_outcomes, cancel_on_failure; // Constant.
-    bool cancelling;                       // Later members too.
     bool closing;
     bool ending; // Its message is on the way.
     void (*ended)(void *ctx);
     void *ended_ctx;
-    tarn_loop
-        *closer; // Where `ended` runs, if anywhere in particular. It counts as a waiter there.
+    // Where `ended` runs, if anywhere in particular. It counts as a waiter there.
+    tarn_loop *closer;
+
+    // The running members, plus `prepaid`. An end releases it, and the last acquires it.
+    _Alignas(TARN_LINE) _Atomic size_t tally;
+    struct tarn_list outcomes;
+    struct tarn_list takers; // Of tarn_group_next. A taker's value is where the tag goes.
+    struct tarn_list joiners;
+
+    _Alignas(TARN_LINE) size_t prepaid; // Less than a stride.
+    bool cancelling;                    // Later members too.
+    struct tarn_roll uncancelled;       // The members that no cancel has been sent to.
 };
 
 struct member {
     tarn_core core; // Only a waiter. `result` is the outcome, once it is kept.
     struct tarn_list link;
     tarn_group *group;
-    uint64_t task;
     void *tag;
     const char *name; // The task's.
 };
 
-static struct member *member_at(struct tarn_list *link)
+// Lock held, from here to begin_ending.
+static size_t running_in(tarn_group *group)
 {
-    return TARN_CONTAINER(link, struct member, link);
+    return atomic_load_explicit(&group->tally, memory_order_acquire) - group->prepaid;
 }
 
-// `doomed` is under the group's lock, since members leave it as they end. It is empty by the time
-// that the group is gone. Inside tarn_impl_enter.
-static void cancel_members(const void *group, struct tarn_list *doomed)
+static void count_member_in(tarn_group *group)
 {
-    for (size_t n = HANDFUL; n == HANDFUL;) {
-        uint64_t tasks[HANDFUL];
-        struct tarn_mutex *lock = tarn_lock_object(group);
-        for (n = 0; n < HANDFUL && !tarn_list_empty(doomed); n++) {
-            tasks[n] = member_at(doomed->next)->task;
-            tarn_list_remove(doomed->next);
-        }
-        tarn_mutex_unlock(lock);
-        for (size_t i = 0; i < n; i++)
-            tarn_cancel(tarn_task_named(tasks[i]));
+    if (!group->prepaid) {
+        size_t running =
+            atomic_fetch_add_explicit(&group->tally, TARN_ROLL_STRIDE, memory_order_relaxed);
+        group->prepaid = TARN_ROLL_STRIDE;
+        tarn_roll_sweep(&group->uncancelled, running);
     }
+    group->prepaid--;
 }
 
-// Lock held. Whether the caller is to send the group's message.
+// Whether the caller is to send the group's message.
 static bool begin_ending(tarn_group *group)
 {
-    if (!group->closing || group->running || group->ending)
+    if (!group->closing || running_in(group) || group->ending)
         return false;
     group->ending = true;
     return true;
@@ -95,7 +98,7 @@ static struct member *pick_outcome(tarn_group *group)
 {
     if (tarn_list_empty(&group->outcomes))
         return NULL;
-    struct member *member = member_at(group->outcomes.next);
+    struct member *member = TARN_CONTAINER(group->outcomes.next, struct member, link);
     tarn_list_remove(&member->link);
     return member;
 }
@@ -111,14 +114,14 @@ static void end_group(tarn_core *core, tarn_loop *loop)
         return;
     }
     struct tarn_mutex *lock = tarn_lock_object(group);
-    for (struct member *member; !group->running && (member = pick_outcome(group));) {
+    for (struct member *member; !running_in(group) && (member = pick_outcome(group));) {
         tarn_mutex_unlock(lock);
         const char *name = member->name;
         tarn_result_forget(claim_outcome(member, NULL), name);
         tarn_mutex_lock(lock);
     }
     // A member that joined while the message travelled will send it again.
-    bool over = !group->running;
+    bool over = !running_in(group);
     group->ending = over;
     tarn_mutex_unlock(lock);
     if (!over)
@@ -132,32 +135,24 @@ static void end_group(tarn_core *core, tarn_loop *loop)
         ended(ctx);
 }
 
-// Inside tarn_impl_enter.
-static void end_member(struct member *member, tarn_result result, const char *name)
+// `member` holds the outcome, or is NULL if there is none to keep. Inside tarn_impl_enter.
+TARN_NOINLINE_ static void count_member_out(tarn_group *group, struct member *member, bool fatal)
 {
-    tarn_group *group = member->group;
-    bool kept = group->keep_outcomes;
-    bool fatal = group->cancel_on_failure && tarn_stage_of(result) == TARN_STAGE_FAILED;
-    // While it still counts as running: `ended` may free what a drop needs.
-    if (!kept)
-        tarn_result_forget_any(result, name);
-    member->core.result = result;
-    member->name = name;
-
-    struct tarn_list doomed;
+    struct tarn_roll doomed;
     struct tarn_list takers;
     struct tarn_list joiners;
     struct tarn_mutex *lock = tarn_lock_object(group);
-    tarn_list_remove(&member->link);
-    struct tarn_waiter *taker = kept ? tarn_queue_pick(&group->takers) : NULL;
-    if (kept && !taker)
+    struct tarn_waiter *taker = member ? tarn_queue_pick(&group->takers) : NULL;
+    if (member && !taker)
         tarn_list_append(&group->outcomes, &member->link);
     if (fatal) {
         group->cancelling = true;
-        tarn_list_move(&group->uncancelled, &doomed);
+        tarn_roll_move(&group->uncancelled, &doomed);
     }
-    bool last = !--group->running;
-    if (last) {
+    size_t running =
+        atomic_fetch_sub_explicit(&group->tally, 1, memory_order_acq_rel) - 1 - group->prepaid;
+    tarn_roll_sweep(&group->uncancelled, running);
+    if (!running) {
         tarn_queue_pick_all(&group->takers, &takers);
         tarn_queue_pick_all(&group->joiners, &joiners);
     }
@@ -166,11 +161,9 @@ static void end_member(struct member *member, tarn_result result, const char *na
 
     if (taker)
         tarn_finish(&taker->core, claim_outcome(member, taker->value.ptr));
-    else if (!kept)
-        tarn_impl_recycle(&member->core);
     if (fatal)
-        cancel_members(group, &doomed);
-    if (last) {
+        tarn_roll_cancel(&doomed);
+    if (!running) {
         tarn_queue_finish_all(&takers, tarn_fail(TARN_CLOSED));
         tarn_queue_finish_all(&joiners, tarn_ok());
     }
@@ -178,26 +171,62 @@ static void end_member(struct member *member, tarn_result result, const char *na
         send_ending(group);
 }
 
-static void notify_member(tarn_core *core, tarn_core *input)
+// The same without the lock. False, with nothing done, if it may be the last, or a sweep is due.
+static bool slip_out(tarn_group *group)
+{
+    size_t tally = atomic_load_explicit(&group->tally, memory_order_relaxed);
+    while (tally > TARN_ROLL_STRIDE && tally % TARN_ROLL_STRIDE)
+        if (atomic_compare_exchange_weak_explicit(&group->tally, &tally, tally - 1,
+                                                  memory_order_release, memory_order_relaxed))
+            return true;
+    return false;
+}
+
+// `member` is its node, if it has one. Inside tarn_impl_enter.
+static inline void end_member(tarn_group *group, struct member *member, tarn_result result,
+                              const char *name)
+{
+    bool fatal = tarn_stage_of(result) == TARN_STAGE_FAILED && group->cancel_on_failure;
+    if (member) {
+        member->core.result = result;
+        member->name = name;
+    } else {
+        // While it still counts as running: `ended` may free what a drop needs.
+        tarn_result_forget_any(result, name);
+    }
+    if (member || fatal || !slip_out(group))
+        count_member_out(group, member, fatal);
+}
+
+static inline void collect_member(tarn_group *group, struct member *member, tarn_core *input)
 {
     const char *name = tarn_core_name(input);
-    end_member((struct member *)(void *)core, tarn_core_collect(input), name);
+    end_member(group, member, tarn_core_collect(input), name);
+}
+
+static void notify_group(tarn_core *core, tarn_core *input)
+{
+    collect_member((tarn_group *)(void *)core, NULL, input);
+}
+
+static void notify_member(tarn_core *core, tarn_core *input)
+{
+    struct member *member = (struct member *)(void *)core;
+    collect_member(member->group, member, input);
 }
 
 // Judges by the oldest members. A join needs a tick if any does, and a taker if all do.
 static bool waiter_needs_tick(tarn_core *core, unsigned depth, bool joins)
 {
     const struct tarn_waiter *waiter = (struct tarn_waiter *)(void *)core;
-    const tarn_group *group = waiter->owner;
+    tarn_group *group = waiter->owner;
     uint64_t tasks[HANDFUL];
     size_t n = 0;
     size_t running = 0;
     struct tarn_mutex *lock = tarn_lock_object(group);
     if (waiter->queued) {
-        running = group->running;
-        for (struct tarn_list *link = group->uncancelled.next;
-             n < HANDFUL && link != &group->uncancelled; link = link->next)
-            tasks[n++] = member_at(link)->task;
+        running = running_in(group);
+        n = tarn_roll_oldest(&group->uncancelled, tasks, HANDFUL);
     }
     tarn_mutex_unlock(lock);
     size_t stuck = 0;
@@ -216,7 +245,7 @@ static bool taker_needs_tick(tarn_core *core, unsigned depth)
     return waiter_needs_tick(core, depth, false);
 }
 
-static const struct tarn_impl_ops group_ops = {.visit = end_group};
+static const struct tarn_impl_ops group_ops = {.notify = notify_group, .visit = end_group};
 static const struct tarn_impl_ops member_ops = {.notify = notify_member,
                                                 .owner_at = offsetof(struct member, group)};
 static const struct tarn_impl_ops joiner_ops = {.cancel = tarn_waiter_cancel,
@@ -239,65 +268,77 @@ tarn_group *tarn_group_create(const tarn_group_options *options)
     tarn_group *group = group_new();
     if (!group)
         return NULL;
-    tarn_list_init(&group->uncancelled);
+    tarn_roll_init(&group->uncancelled);
     tarn_list_init(&group->outcomes);
     tarn_list_init(&group->takers);
     tarn_list_init(&group->joiners);
-    group->running = 0;
+    atomic_store_explicit(&group->tally, 0, memory_order_relaxed);
+    group->prepaid = 0;
     group->keep_outcomes = options && options->keep_outcomes;
     group->cancel_on_failure = options && options->cancel_on_failure;
     group->cancelling = group->closing = group->ending = false;
     return group;
 }
 
-// `task` is inline or pooled. Inside tarn_impl_enter.
+// `task` is inline or pooled, and `member` as for end_member. Inside tarn_impl_enter.
 static int enrol(tarn_group *group, struct member *member, tarn_task task)
 {
+    uint32_t waiter = (uint32_t)(member ? member->core.id : group->core.id);
     tarn_core *finished = NULL;
+    int status = 0;
     // Subscribing under the lock: no cancel reaches a task that turns out to be somebody else's.
     struct tarn_mutex *lock = tarn_lock_object(group);
-    int status = tarn_task_is_pooled(task)
-                     ? tarn_subscribe_quietly(task.body_, (uint32_t)member->core.id, &finished)
-                     : 0;
+    count_member_in(group);
     bool cancel = group->cancelling;
-    if (!status || status == TARN_PENDING)
-        group->running++;
+    if (tarn_task_is_pooled(task))
+        status = cancel || tarn_roll_reserve(&group->uncancelled)
+                     ? tarn_subscribe_quietly(task.body_, waiter, &finished)
+                     : TARN_NO_MEMORY;
     if (status == TARN_PENDING && !cancel)
-        tarn_list_append(&group->uncancelled, &member->link);
+        tarn_roll_add(&group->uncancelled, task.body_);
     tarn_mutex_unlock(lock);
 
     if (finished)
-        notify_member(&member->core, finished);
+        collect_member(group, member, finished);
     else if (!status)
-        end_member(member, tarn_impl_result_of(task), "task");
-    else if (status == TARN_PENDING && cancel)
+        end_member(group, member, tarn_impl_result_of(task), "task");
+    else if (status != TARN_PENDING)
+        count_member_out(group, NULL, false);
+    else if (cancel)
         tarn_cancel(task);
     return status == TARN_PENDING ? 0 : tarn_vet_consumer(task.body_, status);
 }
 
 int tarn_group_add(tarn_group *group, tarn_task task, void *tag)
 {
-    struct member *member = member_new();
-    if (!member)
-        return TARN_NO_MEMORY;
-    int error = TARN_NO_MEMORY;
-    if (tarn_task_embody(&task)) {
-        tarn_list_init(&member->link);
+    struct member *member = NULL;
+    if (group->keep_outcomes) {
+        member = member_new();
+        if (!member)
+            return TARN_NO_MEMORY;
         TARN_SHOW(member->group, group);
-        member->task = task.body_;
         member->tag = tag;
+    }
+    int error = TARN_NO_MEMORY;
+    tarn_task embodied = task;
+    if (tarn_task_embody(&embodied)) {
         tarn_impl_enter();
-        error = enrol(group, member, task);
+        error = enrol(group, member, embodied);
+        if (error)
+            tarn_task_disembody(embodied, task);
         tarn_impl_leave();
     }
-    if (error)
+    if (error && member)
         tarn_impl_recycle(&member->core);
     return error;
 }
 
 size_t tarn_group_size(tarn_group *group)
 {
-    return tarn_object_count(group, &group->running);
+    struct tarn_mutex *lock = tarn_lock_object(group);
+    size_t running = running_in(group);
+    tarn_mutex_unlock(lock);
+    return running;
 }
 
 tarn_task tarn_group_next(tarn_group *group, void **tag)
@@ -307,7 +348,7 @@ tarn_task tarn_group_next(tarn_group *group, void **tag)
     tarn_task task = tarn_task_failed(TARN_CLOSED);
     struct tarn_mutex *lock = tarn_lock_object(group);
     struct member *member = pick_outcome(group);
-    if (!member && group->running)
+    if (!member && running_in(group))
         task = tarn_object_wait(&group->takers, group, taker_new(), (tarn_value){.ptr = tag});
     tarn_mutex_unlock(lock);
     return member ? tarn_ready(claim_outcome(member, tag)) : task;
@@ -316,7 +357,7 @@ tarn_task tarn_group_next(tarn_group *group, void **tag)
 tarn_task tarn_group_join(tarn_group *group)
 {
     struct tarn_mutex *lock = tarn_lock_object(group);
-    tarn_task task = group->running
+    tarn_task task = running_in(group)
                          ? tarn_object_wait(&group->joiners, group, joiner_new(), tarn_ok().value)
                          : tarn_ready(tarn_ok());
     tarn_mutex_unlock(lock);
@@ -326,12 +367,12 @@ tarn_task tarn_group_join(tarn_group *group)
 // Takes the lock held, and releases it.
 static void cancel_present(tarn_group *group, struct tarn_mutex *lock)
 {
-    struct tarn_list doomed;
-    tarn_list_move(&group->uncancelled, &doomed);
+    struct tarn_roll doomed;
+    tarn_roll_move(&group->uncancelled, &doomed);
     bool ends = begin_ending(group);
     tarn_mutex_unlock(lock);
     tarn_impl_enter();
-    cancel_members(group, &doomed);
+    tarn_roll_cancel(&doomed);
     if (ends)
         send_ending(group);
     tarn_impl_leave();

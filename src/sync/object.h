@@ -10,7 +10,7 @@ static inline struct tarn_mutex *tarn_lock_object(const void *object)
 }
 
 // tarn_queue_join for a waiter that may be NULL, for lack of memory.
-static inline tarn_task tarn_object_wait(struct tarn_list *queue, const void *object,
+static inline tarn_task tarn_object_wait(struct tarn_list *queue, void *object,
                                          struct tarn_waiter *waiter, tarn_value value)
 {
     return waiter ? tarn_queue_join(queue, object, waiter, value)
@@ -27,15 +27,6 @@ static inline size_t tarn_object_wake_all(struct tarn_list *queue, const void *o
     tarn_queue_pick_all(queue, &picked);
     tarn_mutex_unlock(lock);
     return tarn_queue_finish_all(&picked, result);
-}
-
-// Reads one of the object's counts.
-static inline size_t tarn_object_count(const void *object, const size_t *count)
-{
-    struct tarn_mutex *lock = tarn_lock_object(object);
-    size_t n = *count;
-    tarn_mutex_unlock(lock);
-    return n;
 }
 
 // Whether the reserved words of some options are zero. Sets errno if not.

@@ -46,6 +46,9 @@ bool tarn_ring_grow(struct tarn_value_ring *ring, size_t head, size_t tail)
 
 void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail)
 {
-    if (!move_to(ring, head != tail ? (ring->mask + 1) / 2 : ring->home_capacity, head, tail))
+    size_t capacity = (ring->mask + 1) / 2;
+    while (capacity > smallest_array(ring) && tail - head < capacity / 4)
+        capacity /= 2;
+    if (!move_to(ring, head != tail ? capacity : ring->home_capacity, head, tail))
         ring->sparse = (ring->sparse + 1) / 2; // Not another try for each item.
 }

@@ -91,5 +91,8 @@ void tarn_semaphore_release(tarn_semaphore *semaphore)
 
 size_t tarn_semaphore_available(tarn_semaphore *semaphore)
 {
-    return tarn_object_count(semaphore, &semaphore->permits);
+    struct tarn_mutex *lock = tarn_lock_object(semaphore);
+    size_t permits = semaphore->permits;
+    tarn_mutex_unlock(lock);
+    return permits;
 }

@@ -16,7 +16,7 @@ struct tarn_waiter {
     tarn_core core;
     struct tarn_list link;
     bool queued; // These two are under the owner's lock.
-    const void *owner;
+    void *owner;
     tarn_value value; // The kind's own, and its result's if it is cancelled.
 };
 
@@ -44,7 +44,7 @@ static inline struct tarn_mutex *tarn_lock_of(const void *owner)
 void tarn_queues_start(void);
 
 // With the owner's lock held: makes an idle waiter a task, at the back of `queue`.
-static inline tarn_task tarn_queue_join(struct tarn_list *queue, const void *owner,
+static inline tarn_task tarn_queue_join(struct tarn_list *queue, void *owner,
                                         struct tarn_waiter *waiter, tarn_value value)
 {
     waiter->queued = true;

@@ -1,5 +1,6 @@
 // Groups.
 #include "common.h"
+#include "support/random.h"
 
 #define CHECK_ADDS(group, task) CHECK_EQ(tarn_group_add(group, task, NULL), 0)
 
@@ -35,7 +36,7 @@ TASK_TEST(members_are_forgotten_as_they_end)
     CHECK_EQ(tarn_wait(join).error, TARN_INVALID);
     tarn_tick();
     CHECK_ERROR(join, 0);
-    CHECK_EQ(totals_of("group member").in_use, 0);
+    CHECK_EQ(totals_of("promise").in_use, 0);
     tarn_group_close(group, count_call, &ends);
     tarn_group_close(NULL, count_call, &ends);
     CHECK_EQ(counter_read(&ends), 1);
@@ -176,6 +177,86 @@ TASK_TEST(closing_cancels_very_many_members)
         CHECK_ADDS(group, relay(tarn_next_frame(), &cleanups));
     tarn_group_close(group, count_call, &ends);
     CHECK(counter_read(&cleanups) == VERY_MANY && counter_read(&ends) == 1);
+}
+
+enum { CHURNED = 20000 };
+
+static pledge churned[CHURNED];
+static const pledge *last_cancelled;
+static size_t cancels;
+
+static void note_cancel(void *member)
+{
+    CHECK(!last_cancelled || last_cancelled < (const pledge *)member);
+    last_cancelled = member;
+    cancels++;
+}
+
+// Most members end, each from among the `window` oldest, and a wait may look at the group
+// meanwhile. A cancel must then reach the rest.
+static void churn(uint64_t seed)
+{
+    static size_t order[CHURNED];
+    size_t added = 1 + random_below(&seed, CHURNED / 5);
+    size_t window = random_below(&seed, 2) ? 1 + random_below(&seed, added) : 1;
+    size_t looked_at = added - random_below(&seed, added / 3 + 1);
+    size_t ended = looked_at + random_below(&seed, 2) * random_below(&seed, added - looked_at + 1);
+    tarn_group *group = random_below(&seed, 4) ? tarn_group_create(NULL) : keeping_group();
+    CHECK_ADDS(group, tarn_next_frame());
+    tarn_task join = tarn_group_join(group);
+    for (size_t i = 0; i < added; i++) {
+        churned[i] = add_pledge(group, pledge_make(), NULL);
+        CHECK(tarn_promise_on_cancel(churned[i].promise, note_cancel, &churned[i]));
+        order[i] = i;
+    }
+    for (size_t i = 0; i < ended; i++) {
+        size_t pick = i + random_below(&seed, window < added - i ? window : added - i);
+        pledge_keep(churned[order[pick]], 0);
+        order[pick] = order[i];
+        if (i == looked_at)
+            CHECK_EQ(tarn_wait(join).error, TARN_INVALID);
+    }
+    CHECK_EQ(tarn_group_size(group), 1 + added - ended);
+    last_cancelled = NULL;
+    cancels = 0;
+    tarn_group_close(group, NULL, NULL);
+    CHECK_EQ(cancels, added - ended);
+    CHECK_ERROR(join, 0);
+}
+
+TASK_TEST(a_cancel_reaches_every_member_in_order_at_any_stage_of_a_sweep)
+{
+    for (uint64_t seed = 1; seed <= 150; seed++)
+        churn(seed);
+}
+
+static void add_bytes_in_use(const tarn_pool_info *info, void *sum)
+{
+    *(size_t *)sum += info->in_use * info->size;
+}
+
+static size_t bytes_in_use(void)
+{
+    size_t sum = 0;
+    tarn_pools_visit(add_bytes_in_use, &sum);
+    return sum;
+}
+
+TASK_TEST(a_long_lived_member_does_not_keep_the_memory_of_those_that_have_ended)
+{
+    tarn_group *group = tarn_group_create(NULL);
+    add_pledge(group, pledge_make(), NULL);
+    size_t before = bytes_in_use();
+    for (size_t i = 0; i < CHURNED; i++)
+        pledge_keep(add_pledge(group, pledge_make(), NULL), 0);
+    CHECK_EQ(bytes_in_use(), before);
+
+    for (size_t i = 0; i < CHURNED; i++)
+        churned[i] = add_pledge(group, pledge_make(), NULL);
+    for (size_t i = 0; i < CHURNED; i++)
+        pledge_keep(churned[i], 0);
+    CHECK(bytes_in_use() <= before + 8192); // Their ids took 160,000.
+    tarn_group_close(group, NULL, NULL);
 }
 
 typedef struct {

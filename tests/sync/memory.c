@@ -166,10 +166,35 @@ static void groups(size_t unused)
     CHECK(counter_read(&drops) == 1 && counter_read(&ends) == (group != NULL));
 }
 
+static void growing_group(size_t keep_outcomes)
+{
+    enum { MEMBERS = 300 };
+    counter ends = 0;
+    tarn_group *group = tarn_group_create(&(tarn_group_options){.keep_outcomes = keep_outcomes});
+    tarn_task tasks[MEMBERS];
+    for (size_t i = 0; i < MEMBERS; i++)
+        tasks[i] = i % 2 ? pledge_make().task : tarn_next_frame();
+    starve();
+    size_t added = 0;
+    for (size_t i = 0; i < MEMBERS; i++) {
+        if (went_well(tarn_group_add(group, tasks[i], NULL))) {
+            added++;
+        } else if (i % 2) {
+            CHECK(tarn_cancel(tasks[i]));
+            CHECK_ERROR(tasks[i], TARN_CANCELLED);
+        }
+    }
+    CHECK_EQ(tarn_group_size(group), added);
+    tarn_group_close(group, count_call, &ends);
+    CHECK_EQ(counter_read(&ends), 1);
+}
+
 TASK_TEST(semaphores_events_and_groups)
 {
     at_each_allocation(signals, 0);
     at_each_allocation(groups, 0);
+    at_each_allocation(growing_group, false);
+    at_each_allocation(growing_group, true);
 }
 
 static void use_everything(void)

@@ -241,7 +241,8 @@ TASK_TEST(a_group_ends_once_and_last_while_workers_finish_its_members)
         pledge ended = pledge_make();
         workload self = {.ended = ended.promise};
         tarn_group *group = tarn_group_create(&(tarn_group_options){.keep_outcomes = round % 2});
-        for (int i = 0; i < 50; i++)
+        // Of more than 64, some end without the lock.
+        for (int i = 0; i < (round % 4 ? 50 : 200); i++)
             CHECK_EQ(tarn_group_add(group, tarn_run(produce_owned, &self), NULL), 0);
         while (round % 3 && !counter_read(&self.runs))
             sched_yield();
