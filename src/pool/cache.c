@@ -126,12 +126,21 @@ void *tarn_tiers_take(tarn_pool *pool, struct tarn_local *local)
     return take(pool, local);
 }
 
+// Whether there is no object to take, and nobody has closed the cache to be heard. A pool that is
+// filling up meets this at every get.
+static inline bool nothing_to_take(struct tarn_local *local)
+{
+    const struct tarn_cache *cache = &local->cache;
+    return tarn_stock_is_bare(local) && TARN_LOAD_RELAXED_(&cache->limit) &&
+           (uintptr_t)TARN_LOAD_RELAXED_(&cache->top) == TARN_LOAD_RELAXED_(&cache->floor);
+}
+
 TARN_NOINLINE_ static void *take_or_create(tarn_pool *pool, struct tarn_local *local,
                                            bool may_create)
 {
     if (TARN_UNLIKELY_(pool->diverted))
         return tarn_diverted_get(pool, local, may_create);
-    void *object = take(pool, local);
+    void *object = local && nothing_to_take(local) ? NULL : take(pool, local);
     return object || !may_create ? object : tarn_object_create(pool);
 }
 

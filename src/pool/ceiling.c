@@ -25,7 +25,7 @@ static inline size_t take_up_to(_Atomic size_t *credits, size_t n)
 }
 
 // Moves all of one thread's spare credits to the room. False if none has any.
-static bool recall_credits(tarn_pool *pool, const struct tarn_local *asker)
+TARN_NOINLINE_ static bool recall_credits(tarn_pool *pool, const struct tarn_local *asker)
 {
     struct tarn_local *lender = tarn_roster_find(pool, TARN_OFFER_CREDITS, asker);
     if (lender)
@@ -38,7 +38,8 @@ size_t tarn_credits_take(tarn_pool *pool, struct tarn_local *local, size_t n)
     size_t got = local ? take_up_to(&local->credits, n) : 0;
     while (got < n) {
         got += take_up_to(&pool->room, n - got);
-        if (got < n && !recall_credits(pool, local))
+        if (got < n &&
+            !(tarn_roster_has_offers(pool, TARN_OFFER_CREDITS) && recall_credits(pool, local)))
             break;
     }
     return got;

@@ -1,10 +1,5 @@
 #include "pool/roster.h"
 
-static struct tarn_bank *newest_bank(tarn_pool *pool)
-{
-    return atomic_load_explicit(&pool->banks, memory_order_acquire);
-}
-
 static struct tarn_local *local_at(struct tarn_bank *bank, unsigned place)
 {
     return atomic_load_explicit(&bank->members[place], memory_order_acquire);
@@ -13,11 +8,11 @@ static struct tarn_local *local_at(struct tarn_bank *bank, unsigned place)
 bool tarn_roster_add(tarn_pool *pool, struct tarn_local *local)
 {
     local->place = tarn_count(&pool->locals) % TARN_BANK_SIZE;
-    local->bank = local->place ? newest_bank(pool) : TARN_NEW(struct tarn_bank);
+    local->bank = local->place ? tarn_roster_newest(pool) : TARN_NEW(struct tarn_bank);
     if (!local->bank)
         return false;
     if (!local->place)
-        local->bank->next = newest_bank(pool);
+        local->bank->next = tarn_roster_newest(pool);
     // Release, twice: for threads that walk the roster without the lock.
     atomic_store_explicit(&local->bank->members[local->place], local, memory_order_release);
     atomic_store_explicit(&pool->banks, local->bank, memory_order_release);
@@ -32,7 +27,7 @@ struct tarn_local *tarn_roster_next(tarn_pool *pool, const struct tarn_local *lo
         if (next)
             return next;
     }
-    struct tarn_bank *bank = local ? local->bank->next : newest_bank(pool);
+    struct tarn_bank *bank = local ? local->bank->next : tarn_roster_newest(pool);
     return bank ? local_at(bank, 0) : NULL;
 }
 
@@ -47,7 +42,7 @@ struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
                                     const struct tarn_local *asker)
 {
     uint64_t below_asker = asker ? ((uint64_t)1 << asker->place) - 1 : 0;
-    for (struct tarn_bank *bank = newest_bank(pool); bank; bank = bank->next) {
+    for (struct tarn_bank *bank = tarn_roster_newest(pool); bank; bank = bank->next) {
         uint64_t bits = atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
         while (bits) {
             unsigned place = TARN_TOP_BIT_(bits & below_asker ? bits & below_asker : bits);
@@ -68,7 +63,7 @@ struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
 
 void tarn_roster_free(tarn_pool *pool)
 {
-    for (struct tarn_bank *bank = newest_bank(pool), *next; bank; bank = next) {
+    for (struct tarn_bank *bank = tarn_roster_newest(pool), *next; bank; bank = next) {
         next = bank->next;
         for (unsigned place = 0; place < TARN_BANK_SIZE && local_at(bank, place); place++) {
             struct tarn_local *local = local_at(bank, place);

@@ -17,6 +17,11 @@ struct tarn_bank {
     struct tarn_local *_Atomic members[TARN_BANK_SIZE];
 };
 
+static inline struct tarn_bank *tarn_roster_newest(tarn_pool *pool)
+{
+    return atomic_load_explicit(&pool->banks, memory_order_acquire);
+}
+
 // Control lock held. False for lack of memory.
 bool tarn_roster_add(tarn_pool *pool, struct tarn_local *local);
 
@@ -36,6 +41,15 @@ static inline void tarn_roster_offer(struct tarn_local *local, enum tarn_offer o
     uint64_t bit = (uint64_t)1 << local->place;
     if (!(atomic_load_explicit(offers, memory_order_seq_cst) & bit))
         atomic_fetch_or_explicit(offers, bit, memory_order_seq_cst);
+}
+
+// Whether tarn_roster_find is worth calling.
+static inline bool tarn_roster_has_offers(tarn_pool *pool, enum tarn_offer offer)
+{
+    struct tarn_bank *bank = tarn_roster_newest(pool);
+    while (bank && !atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst))
+        bank = bank->next;
+    return bank != NULL;
 }
 
 // A member that had such an offer a moment ago, or NULL. `asker` may be NULL; it spreads askers

@@ -3,7 +3,16 @@
 #ifndef TARN_POOL_STOCK_H
 #define TARN_POOL_STOCK_H
 
-#include "pool/pool.h"
+#include "pool/roster.h"
+
+// Whether a take would find nothing. It may say no when it would.
+static inline bool tarn_stock_is_bare(struct tarn_local *local)
+{
+    tarn_pool *pool = local->pool;
+    return tarn_count(&local->stocked) == tarn_count(&local->stolen) &&
+           !tarn_count(&pool->depot.objects) && !tarn_count(&pool->victim.objects) &&
+           !tarn_roster_has_offers(pool, TARN_OFFER_OBJECTS);
+}
 
 // Takes at most `most` objects from one magazine. Returns how many: 0 only if all tiers seemed
 // empty.
