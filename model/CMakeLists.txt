@@ -22,7 +22,8 @@ file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c)
 add_library(model_flags INTERFACE)
 # Capacities so small that a few operations reach every slow path.
 target_compile_definitions(model_flags INTERFACE _GNU_SOURCE TARN_CACHE_SLOTS_=4 TARN_NEAR_SEATS_=2
-                           TARN_FIRST_RING=2 TARN_SLOT_CHUNK_=64 TARN_ROLL_STRIDE=2)
+                           TARN_FIRST_RING=2 TARN_SLOT_CHUNK_=64 TARN_ROLL_STRIDE=2
+                           TARN_FEW_INPUTS=2)
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
     # ThreadSanitizer's calls without its runtime: the checker defines them.
     target_compile_options(model_flags INTERFACE -O1 -gdwarf-4 -gdwarf-aranges -fsanitize=thread

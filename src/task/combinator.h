@@ -20,6 +20,11 @@ enum { TARN_TIMED_TASK, TARN_DEADLINE };
 #define TARN_TALLY_SUBSCRIBING ((uint64_t)1 << 31)
 #define TARN_TALLY_PRESET ((uint64_t)1 << 32)
 
+// So many inputs need no array.
+#ifndef TARN_FEW_INPUTS
+#define TARN_FEW_INPUTS 4
+#endif
+
 struct tarn_combinator {
     struct tarn_counter counter; // Its core's `mode` is the rule.
     uint32_t n;
@@ -28,7 +33,7 @@ struct tarn_combinator {
     bool has_losers;   // Inputs other than the winner are left to collect.
     bool expired;      // A timeout's deadline came before any other cancel.
     tarn_task *inputs; // Inline, or subscribed to. Fixed once SUBSCRIBING is clear.
-    tarn_task few[2];
+    tarn_task few[TARN_FEW_INPUTS];
 };
 
 extern const struct tarn_impl_ops tarn_combinator_ops;

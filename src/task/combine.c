@@ -38,7 +38,7 @@ TARN_ALWAYS_INLINE_ struct tarn_combinator *prepare(enum tarn_rule rule, const t
     combinator->n = (uint32_t)n;
     combinator->out = out;
     tarn_task *inputs =
-        TARN_LIKELY_(n <= 2) ? combinator->few : tarn_array_rent(n * sizeof *inputs);
+        TARN_LIKELY_(n <= TARN_FEW_INPUTS) ? combinator->few : tarn_array_rent(n * sizeof *inputs);
     combinator->inputs = inputs;
     uint64_t heads = 0;
     for (size_t i = 0; inputs && i < n; i++) {

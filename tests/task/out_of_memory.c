@@ -73,9 +73,10 @@ static void waits_as_inputs(size_t way)
 {
     counter drops = 0;
     pledge made = pledge_stubborn();
-    tarn_task tasks[] = {made.task, tarn_next_frame(), tarn_yield(), tarn_next_frame()};
+    tarn_task tasks[] = {made.task, tarn_next_frame(), tarn_yield(), tarn_next_frame(),
+                         tarn_yield()};
     starve();
-    tarn_task task = way ? tarn_race(tasks, 4, NULL) : tarn_when_all(tasks, 4, NULL);
+    tarn_task task = way ? tarn_race(tasks, 5, NULL) : tarn_when_all(tasks, 5, NULL);
     tarn_forget(starved(task) ? made.task : task);
     CHECK(tarn_promise_complete(made.promise, owned(&drops)));
     tick_times(2);

@@ -20,7 +20,7 @@ typedef struct {
     pledge made[3];
     tarn_task task;
     tarn_shared *shared;
-    tarn_result results[3];
+    tarn_result results[5];
     size_t winner;
     int payload[2]; // Plain, so that ThreadSanitizer checks that a result orders it.
     counter offered, drops, wins, received, cancelled, hooks;
@@ -251,14 +251,21 @@ static void collect_first(tarn_result result, void *ctx)
 
 static void combine(lane *at)
 {
-    tarn_task tasks[] = {at->made[0].task, at->made[1].task, at->made[2].task};
+    // Five inputs are kept in an array, and three in the combinator itself.
+    size_t n = pick(2) ? 3 : 5;
+    pledge extra[5];
+    tarn_task tasks[5] = {at->made[0].task, at->made[1].task, at->made[2].task};
+    for (size_t i = 3; i < n; i++)
+        tasks[i] = (extra[i] = pledge_stubborn()).task;
     size_t kind = pick(3);
-    tarn_task task = kind == 0 ? tarn_when_all(tasks, 3, at->results)
-                               : (kind == 1 ? tarn_race : tarn_when_any)(tasks, 3, &at->winner);
+    tarn_task task = kind == 0 ? tarn_when_all(tasks, n, at->results)
+                               : (kind == 1 ? tarn_race : tarn_when_any)(tasks, n, &at->winner);
     CHECK_EQ(tarn_then_inline(task, kind ? collect_first : collect_all, at), 0);
     if (pick(3) == 0)
         tarn_cancel(task);
     offer(at, 2);
+    for (size_t i = 3; i < n; i++)
+        pledge_break(extra[i], TARN_CANCELLED);
 }
 
 static void complete_first(lane *at)

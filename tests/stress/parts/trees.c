@@ -4,7 +4,8 @@
 #include "dice.h"
 #include "world.h"
 
-enum { MOST_CHILDREN = 4, LONGEST_NS = 300000 };
+// A combinator keeps more than the usual children in an array.
+enum { USUAL_CHILDREN = 4, MOST_CHILDREN = 6, LONGEST_NS = 300000 };
 
 static int64_t any_time(void)
 {
@@ -117,7 +118,7 @@ static TARN_ASYNC(in_turn, (size_t, depth))
     TARN_BEGIN(token * cleanup; uint64_t * thread; size_t left;);
     self->cleanup = call_token();
     self->thread = &dice;
-    for (self->left = roll(MOST_CHILDREN); self->left; self->left--) {
+    for (self->left = roll(USUAL_CHILDREN); self->left; self->left--) {
         if (one_in(2))
             TARN_TRY(any_tree(depth));
         else
@@ -157,7 +158,7 @@ static TARN_ASYNC(holding, (stock *, from))
 
 static size_t any_children(tarn_task *children, size_t depth)
 {
-    size_t n = 1 + roll(MOST_CHILDREN);
+    size_t n = 1 + roll(one_in(3) ? MOST_CHILDREN : USUAL_CHILDREN);
     for (size_t i = 0; i < n; i++)
         children[i] = any_tree(depth);
     return n;
@@ -180,7 +181,7 @@ static TARN_ASYNC(supervising, (size_t, depth), (bool, keeps))
     TARN_BEGIN(tarn_group * group; size_t left;);
     self->group = tarn_group_create(
         &(tarn_group_options){.keep_outcomes = keeps, .cancel_on_failure = one_in(2)});
-    for (self->left = roll(MOST_CHILDREN); self->left; self->left--)
+    for (self->left = roll(USUAL_CHILDREN); self->left; self->left--)
         CHECK_EQ(tarn_group_add(self->group, any_tree(depth), NULL), 0);
     while (keeps && one_in(2)) {
         TARN_TRY(tarn_group_next(self->group, NULL));
