@@ -248,6 +248,18 @@ TARN_EXTERN_C_END
     ((sizeof *tarn_frame_ + TARN_ALIGNOF_(struct tarn_locals_) - 1) & \
      ~(TARN_ALIGNOF_(struct tarn_locals_) - 1))
 
+#define TARN_LOST_ TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_))
+
+// Unwinding goes back through the switch, and clang threads no jump through the head of a loop.
+// Given this way in, it takes the unwinding for the head, and the loop dissolves.
+#ifdef __clang__
+#define TARN_UNWIND_EARLY_                                 \
+    if (TARN_UNLIKELY_(tarn_point_ == TARN_POINT_UNWIND_)) \
+        TARN_LOST_;
+#else
+#define TARN_UNWIND_EARLY_
+#endif
+
 #define TARN_BEGIN_(...)                                                                      \
     struct tarn_locals_ {                                                                     \
         __VA_ARGS__ char tarn_end_;                                                           \
@@ -280,6 +292,7 @@ TARN_EXTERN_C_END
     }                                                                                         \
     self = (struct tarn_locals_ *)(void *)((char *)tarn_frame_ + TARN_LOCALS_AT_);            \
     (void)self, (void)tarn_caller_;                                                           \
+    TARN_UNWIND_EARLY_                                                                        \
     goto tarn_dispatch_;                                                                      \
     TARN_UNUSED_LABEL_(tarn_suspend_)                                                         \
     if (!tarn_resumed_)                                                                       \
@@ -303,7 +316,7 @@ TARN_EXTERN_C_END
             tarn_impl_frame_lost_in_finally(&tarn_frame_->base, tarn_point_, tarn_result_);   \
             return tarn_step_;                                                                \
         }                                                                                     \
-        TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_));    \
+        TARN_LOST_;                                                                           \
     case TARN_POINT_START_:                                                                   \
         (void)0
 
