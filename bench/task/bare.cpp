@@ -251,6 +251,13 @@ BENCH_INLINE void tree_loop(void *, size_t rounds)
 }
 BENCH_PLACE(tree_loop);
 
+void tree()
+{
+    read_count();
+    tree_loop(nullptr, bench_parameter("after", most_tasks));
+    bench_time(tree_loop_placed, count);
+}
+
 void parked()
 {
     std::vector<std::pair<promise *, task>> tasks(read_count());
@@ -284,7 +291,7 @@ int bench_main(int argc, char **argv)
         {"all", [] { over_inputs(all_loop_placed); }},
         {"any", [] { over_inputs(any_loop_placed); }},
         {"tick", tick},
-        {"tree", [] { bench_time(tree_loop_placed, read_count()); }},
+        {"tree", tree},
         {"parked", parked},
     };
     return bench_dispatch(argc, argv, workloads, BENCH_COUNT(workloads));

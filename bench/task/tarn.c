@@ -342,8 +342,7 @@ BENCH_PLACE(tree_loop);
 static void tree(void)
 {
     count = bench_parameter("count", MOST_TASKS);
-    // A burst this large is warm from its third round.
-    tree_loop(NULL, 2);
+    tree_loop(NULL, bench_parameter("after", MOST_TASKS));
     bench_time(tree_loop_placed, count);
 }
 
