@@ -25,8 +25,8 @@ typedef struct tarn_settings {
     size_t max_idle;
     /// Where the adaptive ceiling of a pool made afterwards starts. `TARN_START_CEILING`, 256.
     size_t start_ceiling;
-    /// The idle objects that gradual trimming leaves, and the timers that a loop keeps room for.
-    /// `TARN_MIN_IDLE`, 8.
+    /// The idle objects that gradual trimming leaves, if they are of 64 KiB at most, and the timers
+    /// that a loop keeps room for. `TARN_MIN_IDLE`, 8.
     size_t min_idle;
     /// Ticks between automatic trim checks. `TARN_TRIM_TICKS`, 300.
     size_t trim_ticks;

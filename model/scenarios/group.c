@@ -120,3 +120,36 @@ static void check_close(void)
 
 SCENARIO(group_close) = {
     setup_close, {add_and_close, end_first, end_second_and_third}, check_close, 2, 3};
+
+// A member slips out before its add has counted it in.
+
+static tarn_promise others[2];
+
+static void setup_add(void)
+{
+    setup_members(MEMBERS - 1);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        others[i] = tarn_promise_create(TARN_CANCEL_AT_ONCE);
+        ALWAYS(!tarn_group_add(group, tarn_promise_task(others[i]), NULL));
+    }
+    // The tally is now past a stride, and off it.
+    ALWAYS(tarn_promise_complete(others[0], tarn_ok()));
+    ALWAYS(!tarn_then_inline(tarn_group_join(group), joined, &joins));
+}
+
+static void add_third(void)
+{
+    add(2);
+}
+
+static void check_add(void)
+{
+    SOMETIMES(model_ran_on(1, "notify_group") && !model_ran_on(1, "count_member_out"));
+    ALWAYS(tarn_group_size(group) == 2);
+    end_second();
+    ALWAYS(!joins);
+    tarn_group_close(group, NULL, NULL);
+    ALWAYS(joins == 1);
+}
+
+SCENARIO(group_add) = {setup_add, {add_third, end_third, end_first}, check_add, 2, 3};

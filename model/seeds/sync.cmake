@@ -36,3 +36,7 @@ seed(group_join last_relaxed)
 swap(${group} count_member_out memory_order_acq_rel memory_order_release)
 seed(group_close last_slips_out)
 swap(${group} slip_out "tally > TARN_ROLL_STRIDE && tally % TARN_ROLL_STRIDE" "tally > 1")
+seed(group_add tally_not_atomic)
+swap(${group} count_member_in
+     "atomic_fetch_add_explicit(&group->tally, TARN_ROLL_STRIDE, memory_order_relaxed)"
+     "(group->tally = group->tally + TARN_ROLL_STRIDE, SIZE_MAX / 8)")

@@ -45,7 +45,7 @@ struct tarn_spares {
 // Full magazines without an owner: the depot, or the victim.
 struct tarn_shelf {
     _Alignas(TARN_LINE) struct tarn_stack stack;
-    _Atomic size_t objects; // Relaxed: a statistic, never under the true count.
+    _Atomic size_t objects; // Relaxed. Never under the true count: a get trusts a 0.
 };
 
 // An array for a cache or a large magazine, with NULL in its first slot. NULL for lack of memory.

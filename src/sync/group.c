@@ -288,12 +288,14 @@ static int enrol(tarn_group *group, struct member *member, tarn_task task)
     int status = 0;
     // Subscribing under the lock: no cancel reaches a task that turns out to be somebody else's.
     struct tarn_mutex *lock = tarn_lock_object(group);
-    count_member_in(group);
     bool cancel = group->cancelling;
     if (tarn_task_is_pooled(task))
         status = cancel || tarn_roll_reserve(&group->uncancelled)
                      ? tarn_subscribe_quietly(task.body_, waiter, &finished)
                      : TARN_NO_MEMORY;
+    // It may have slipped out already, but only of a tally that can spare it.
+    if (!status || status == TARN_PENDING)
+        count_member_in(group);
     if (status == TARN_PENDING && !cancel)
         tarn_roll_add(&group->uncancelled, task.body_);
     tarn_mutex_unlock(lock);
@@ -302,9 +304,7 @@ static int enrol(tarn_group *group, struct member *member, tarn_task task)
         collect_member(group, member, finished);
     else if (!status)
         end_member(group, member, tarn_impl_result_of(task), "task");
-    else if (status != TARN_PENDING)
-        count_member_out(group, NULL, false);
-    else if (cancel)
+    else if (status == TARN_PENDING && cancel)
         tarn_cancel(task);
     return status == TARN_PENDING ? 0 : tarn_vet_consumer(task.body_, status);
 }

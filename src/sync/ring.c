@@ -52,3 +52,9 @@ void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail)
     if (!move_to(ring, head != tail ? capacity : ring->home_capacity, head, tail))
         ring->sparse = (ring->sparse + 1) / 2; // Not another try for each item.
 }
+
+void tarn_ring_go_home(struct tarn_value_ring *ring, size_t head, size_t tail)
+{
+    if (ring->items != ring->home)
+        move_to(ring, ring->home_capacity, head, tail);
+}

@@ -31,6 +31,9 @@ static inline tarn_value *tarn_ring_at(const struct tarn_value_ring *ring, size_
 bool tarn_ring_grow(struct tarn_value_ring *ring, size_t head, size_t tail);
 void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail);
 
+// The items must fit there.
+void tarn_ring_go_home(struct tarn_value_ring *ring, size_t head, size_t tail);
+
 // Makes room for `n` more, which is at most the home's capacity.
 static inline bool tarn_ring_reserve(struct tarn_value_ring *ring, size_t head, size_t tail,
                                      size_t n)

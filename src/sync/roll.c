@@ -28,7 +28,10 @@ static bool is_sweeping(const struct tarn_roll *roll)
 static void drop_before(struct tarn_roll *roll, size_t head)
 {
     roll->head = roll->unswept = head;
-    tarn_ring_fit(&roll->ids, head, roll->tail);
+    if (roll->tail - head < TARN_ROLL_HOME)
+        tarn_ring_go_home(&roll->ids, head, roll->tail);
+    else
+        tarn_ring_fit(&roll->ids, head, roll->tail);
 }
 
 void tarn_roll_init(struct tarn_roll *roll)
@@ -55,8 +58,8 @@ static void sweep_stretch(struct tarn_roll *roll)
 void tarn_roll_sweep(struct tarn_roll *roll, size_t pending)
 {
     size_t length = roll->tail - roll->head;
-    // A short roll is swept eagerly, so that it can stay at home.
-    bool due = length > (length > TARN_ROLL_HOME ? SWEEP_AT : 1) * pending;
+    // Eagerly, if it could then be at home.
+    bool due = length > (pending < TARN_ROLL_HOME ? 1 : SWEEP_AT) * pending;
     if (due && !is_sweeping(roll))
         roll->unswept = roll->kept = roll->tail;
     if (!pending)

@@ -39,7 +39,7 @@ static inline void tarn_roll_add(struct tarn_roll *roll, uint64_t id)
 }
 
 // Sweeps a stretch, if need be. At most `pending` of its tasks are. With none, it holds no memory
-// afterwards.
+// afterwards. Room that was reserved stays so.
 void tarn_roll_sweep(struct tarn_roll *roll, size_t pending);
 
 // Copies the ids of the oldest pending tasks, at most `most`, and returns how many.

@@ -172,7 +172,7 @@ TARN_ALWAYS_INLINE_ tarn_task combine(enum tarn_rule rule, const tarn_task *task
                                                    : launch_contest(combinator, n);
 }
 
-// Two inputs are the usual case, and have no loop or array.
+// Two inputs are the usual case, and get code of their own.
 TARN_ALWAYS_INLINE_ tarn_task combine_any_number(enum tarn_rule rule, const tarn_task *tasks,
                                                  size_t n, void *out)
 {

@@ -256,6 +256,8 @@ TASK_TEST(a_long_lived_member_does_not_keep_the_memory_of_those_that_have_ended)
     for (size_t i = 0; i < CHURNED; i++)
         pledge_keep(churned[i], 0);
     CHECK(bytes_in_use() <= before + 8192); // Their ids took 160,000.
+    pledge_keep(add_pledge(group, pledge_make(), NULL), 0);
+    CHECK_EQ(bytes_in_use(), before);
     tarn_group_close(group, NULL, NULL);
 }
 

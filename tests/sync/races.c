@@ -234,6 +234,35 @@ static void all_dropped(void *ctx)
     CHECK(tarn_promise_complete(self->ended, tarn_ok()));
 }
 
+typedef struct {
+    tarn_group *group;
+    counter offers;
+} offering;
+
+static void offer_stale_tasks(void *ctx)
+{
+    offering *self = ctx;
+    pledge stale = pledge_make();
+    pledge_keep(stale, 0);
+    tarn_forget(stale.task);
+    for (int i = 0; i < 100; i++) {
+        for (int j = 0; j < ROUNDS; j++)
+            CHECK_EQ(tarn_group_add(self->group, stale.task, NULL), TARN_STALE);
+        counter_add(&self->offers, 1);
+    }
+}
+
+TASK_TEST(a_task_that_is_refused_is_never_seen_as_a_member)
+{
+    offering self = {.group = tarn_group_create(NULL)};
+    actor *offerer = actor_start();
+    actor_begin(offerer, offer_stale_tasks, &self);
+    while (counter_read(&self.offers) < 100)
+        CHECK_EQ(tarn_group_size(self.group), 0);
+    actor_stop(offerer);
+    tarn_group_close(self.group, NULL, NULL);
+}
+
 TASK_TEST(a_group_ends_once_and_last_while_workers_finish_its_members)
 {
     use_workers(3);

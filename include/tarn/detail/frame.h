@@ -250,8 +250,9 @@ TARN_EXTERN_C_END
 
 #define TARN_LOST_ TARN_RETURN_(tarn_impl_frame_lost(&tarn_frame_->base, tarn_point_, tarn_result_))
 
-// Unwinding goes back through the switch, and clang threads no jump through the head of a loop.
-// Given this way in, it takes the unwinding for the head, and the loop dissolves.
+// Unwinding jumps back to the switch, which makes the switch the head of a loop, and clang threads
+// no jump through one. With this earlier way into the unwinding it threads them, and no loop is
+// left. A shielded frame never has this point.
 #ifdef __clang__
 #define TARN_UNWIND_EARLY_                                 \
     if (TARN_UNLIKELY_(tarn_point_ == TARN_POINT_UNWIND_)) \
