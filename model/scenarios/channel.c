@@ -89,7 +89,7 @@ static void check_flow(void)
     ALWAYS(!dropped);
 }
 
-SCENARIO(channel_flow) = {setup, {receive_three, send_two, send_other}, check_flow, 2, 3};
+SCENARIO(channel_flow) = {setup, {receive_three, send_two, send_other}, check_flow, 2, 2};
 
 // Each end goes on under its own lock, as the items outgrow the channel's own storage and run out.
 
