@@ -1,6 +1,7 @@
 // A processor fetches ahead by itself while each object is near the last. But where objects of two
 // ages come back interleaved, as a tree's leaves and branches do, each round of reuse would shuffle
-// them further, until every get missed the cache. So a refill pulls such streams apart again.
+// them further, until every get missed the cache. So a refill pulls such streams apart again, which
+// slows the shuffling but does not undo it.
 #include "pool/order.h"
 
 #include <string.h>
