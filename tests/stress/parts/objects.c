@@ -119,10 +119,13 @@ static void use_bytes(void)
 // Its end races the trims of all pools, and the next one gets its place.
 static void use_passing_pool(void)
 {
-    stock passing;
-    stock_open(&passing);
-    use_pool(&passing);
-    stock_close(&passing);
+    // Not on the stack: the child of a fork goes on trimming it, and reuses this thread's stack.
+    stock *passing = malloc(sizeof *passing);
+    CHECK(passing);
+    stock_open(passing);
+    use_pool(passing);
+    stock_close(passing);
+    free(passing);
 }
 
 void stock_use(stock *self)
