@@ -19,7 +19,7 @@ static void set_id(struct tarn_roll *roll, size_t position, uint64_t id)
     tarn_ring_at(&roll->ids, position)->i = (int64_t)id;
 }
 
-static bool is_sweeping(const struct tarn_roll *roll)
+static bool mid_sweep(const struct tarn_roll *roll)
 {
     return roll->unswept != roll->head;
 }
@@ -39,7 +39,7 @@ void tarn_roll_init(struct tarn_roll *roll)
     *roll = (struct tarn_roll){.ids = tarn_ring_in(roll->home, TARN_ROLL_HOME)};
 }
 
-static void sweep_stretch(struct tarn_roll *roll)
+static void sweep_further(struct tarn_roll *roll)
 {
     size_t at = roll->unswept;
     size_t kept = roll->kept;
@@ -60,19 +60,19 @@ void tarn_roll_sweep(struct tarn_roll *roll, size_t pending)
     size_t length = roll->tail - roll->head;
     // Eagerly, if it could then be at home.
     bool due = length > (pending < TARN_ROLL_HOME ? 1 : SWEEP_AT) * pending;
-    if (due && !is_sweeping(roll))
+    if (due && !mid_sweep(roll))
         roll->unswept = roll->kept = roll->tail;
     if (!pending)
         drop_before(roll, roll->tail);
-    else if (is_sweeping(roll))
-        sweep_stretch(roll);
+    else if (mid_sweep(roll))
+        sweep_further(roll);
 }
 
 size_t tarn_roll_oldest(struct tarn_roll *roll, uint64_t *ids, size_t most)
 {
     // Else it could meet an id twice.
-    while (is_sweeping(roll))
-        sweep_stretch(roll);
+    while (mid_sweep(roll))
+        sweep_further(roll);
     size_t n = 0;
     size_t end = roll->head;
     for (; n < most && end != roll->tail; end++) {
