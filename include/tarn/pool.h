@@ -13,14 +13,14 @@
 ///
 /// **Bound.** Idle objects never exceed the pool's ceiling plus one for each thread (two, where a
 /// put overlapped a trim check); a put past that destroys its object. An adaptive ceiling starts
-/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises to hold a reserve; and,
-/// never past four times the objects in use, when the pool has to create an object after turning
-/// one away. Trimming lowers it. So one spike leaves 256 objects behind, and a burst that recurs
-/// stops allocating by its third round (where objects change threads, once those threads' caches
-/// have filled). It rises in one more case, so that threads which take turns all have a cache: once
-/// one of several has both got and put 4,096 objects past its cache between two trim checks, to
-/// four times that cache for each busy thread, and at most 512 each. Objects over 64 KiB, and
-/// threads that only get or only put, never cause that.
+/// at 256 objects, or as many as fit in 8 MiB but at least 1. It rises for a reserve or a real-time
+/// handle; and, never past four times the objects in use, when the pool has to create an object
+/// after turning one away. Trimming lowers it. So one spike leaves 256 objects behind, and a burst
+/// that recurs stops allocating by its third round (where objects change threads, once those
+/// threads' caches have filled). It rises in one more case, so that threads which take turns all
+/// have a cache: once one of several has both got and put 4,096 objects past its cache between two
+/// trim checks, to four times that cache for each busy thread, and at most 512 each. Objects over
+/// 64 KiB, and threads that only get or only put, never cause that.
 ///
 /// **Errors.** A call that fails sets errno, and tarn_last_error() says why.
 #ifndef TARN_POOL_H
@@ -211,8 +211,10 @@ typedef struct tarn_cache tarn_cache;
 /// that many, and is never trimmed. tarn_cache_try_get() and tarn_cache_try_put() on it never
 /// lock, allocate or make a system call, and run no callback but `reset`.
 ///
-/// NULL with errno `EINVAL` if `keep` is over TARN_CACHE_KEEP_MAX, `ENOSPC` if a fixed ceiling has
-/// no room for it, or as for tarn_pool_get().
+/// NULL with errno `EINVAL` if `keep` is over TARN_CACHE_KEEP_MAX, `ENOSPC` if the handles would
+/// keep more than a fixed ceiling between them, or as for tarn_pool_get(). It takes the room from
+/// other threads, and so may wait for one. It gives up, with `ENOSPC`, after about a second: where
+/// there is no barrier, threads that sleep can hold half of the ceiling.
 TARN_API tarn_cache *tarn_cache_open(tarn_pool *pool, size_t keep);
 
 /// Gives the handle's objects back to its pool, and ends it. NULL is ignored.

@@ -37,6 +37,32 @@ static void check_fixed(void)
 
 SCENARIO(ceiling_fixed) = {setup_fixed, {put_and_get, put_and_get}, check_fixed, 2, 3};
 
+// A real-time handle asks for the whole ceiling, while another thread fills it and cycles objects.
+
+static tarn_cache *handle;
+
+static void setup_handle(void)
+{
+    pool_open(2, TARN_TRIM_NEVER);
+    model_as(0, hold);
+}
+
+static void open_handle(void)
+{
+    handle = tarn_cache_open(tested, 2);
+    ALWAYS(handle);
+}
+
+static void check_handle(void)
+{
+    SOMETIMES(model_ran("tarn_os_nap"));
+    SOMETIMES(!model_ran_on(1, "tarn_object_create"));
+    tarn_cache_close(handle);
+    pool_close();
+}
+
+SCENARIO(ceiling_handle) = {setup_handle, {put_and_get, open_handle}, check_handle, 2, 3};
+
 // After a turn-away, two threads create and so raise the ceiling, while a check lowers it.
 
 static void turn_away(void)

@@ -65,6 +65,11 @@ const char *tarn_os_program_name(void);
 
 // Sleeps while `*word == expected`, for at most `ns`. May return early.
 void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns);
+static inline void tarn_os_nap(int64_t ns)
+{
+    static _Atomic uint32_t never_woken;
+    tarn_os_wait(&never_woken, 0, ns);
+}
 // Whether such a sleep can be much shorter than a millisecond.
 #ifdef _WIN32
 enum { TARN_OS_NAPS_BRIEFLY = false };

@@ -1,16 +1,9 @@
-// The ways into a run-time pool that are not inline: misses, bulk calls and cache handles.
+// The ways into a run-time pool that are not inline: misses and bulk calls.
 #include "base/arith.h"
-#include "base/lifecycle.h"
-#include "base/report.h"
-#include "base/text.h"
 #include "pool/cache.h"
-#include "pool/ceiling.h"
-#include "pool/local.h"
-#include "pool/object.h"
 #include "pool/reclaim.h"
 #include "pool/seat.h"
 
-#include <errno.h>
 #include <string.h>
 
 // For fewer objects, single hits cost less than the flag.
@@ -132,58 +125,4 @@ void tarn_pool_put_many(tarn_pool *pool, void *const *objects, size_t n)
         if (done < n)
             tarn_impl_pool_put(pool, objects[done]);
     }
-}
-
-// Trims leave a real-time local alone, so this needs no flag.
-static bool prefill(struct tarn_local *local, size_t keep)
-{
-    tarn_pool *pool = local->pool;
-    // Idle objects first: taking them is what frees the room. A failure leaves them in the cache,
-    // for closing to give back.
-    tarn_reclaim(pool);
-    tarn_local_set_floor(local, !pool->diverted);
-    tarn_local_set_limit(local, pool->diverted ? 0 : keep);
-    for (size_t top = 1; top <= keep; top++) {
-        void *idle = tarn_tiers_take(pool, NULL);
-        local->slots[top] = idle ? idle : tarn_object_create(pool);
-        if (!local->slots[top])
-            return false;
-        tarn_local_set_top(local, top);
-    }
-    return tarn_capacity_fix(local, keep) ||
-           tarn_error(ENOSPC, "pool \"%s\" has no room under its ceiling to keep %zu objects",
-                      TARN_PRINTABLE(pool->options.name), keep);
-}
-
-tarn_cache *tarn_cache_open(tarn_pool *pool, size_t keep)
-{
-    if (keep > TARN_CACHE_KEEP_MAX) {
-        tarn_error(EINVAL, "a cache handle keeps at most %d objects", TARN_CACHE_KEEP_MAX);
-        return NULL;
-    }
-    tarn_lock();
-    struct tarn_local *local = tarn_local_acquire(pool);
-    if (local)
-        local->real_time = keep != 0;
-    tarn_unlock();
-    if (!local) {
-        tarn_error(ENOMEM, "no memory for a cache of pool \"%s\"",
-                   TARN_PRINTABLE(pool->options.name));
-        return NULL;
-    }
-    if (!keep || prefill(local, keep))
-        return &local->cache;
-    int error = errno;
-    tarn_cache_close(&local->cache);
-    errno = error;
-    return NULL;
-}
-
-void tarn_cache_close(tarn_cache *cache)
-{
-    if (!cache)
-        return;
-    tarn_lock();
-    tarn_local_release(tarn_local_of(cache));
-    tarn_unlock();
 }

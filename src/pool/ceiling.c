@@ -25,7 +25,7 @@ static inline size_t take_up_to(_Atomic size_t *credits, size_t n)
 }
 
 // Moves all of one thread's spare credits to the room. False if none has any.
-TARN_NOINLINE_ static bool recall_credits(tarn_pool *pool, const struct tarn_local *asker)
+static bool recall_credits(tarn_pool *pool, const struct tarn_local *asker)
 {
     struct tarn_local *lender = tarn_roster_find(pool, TARN_OFFER_CREDITS, asker);
     if (lender)
@@ -38,8 +38,7 @@ size_t tarn_credits_take(tarn_pool *pool, struct tarn_local *local, size_t n)
     size_t got = local ? take_up_to(&local->credits, n) : 0;
     while (got < n) {
         got += take_up_to(&pool->room, n - got);
-        if (got < n &&
-            !(tarn_roster_has_offers(pool, TARN_OFFER_CREDITS) && recall_credits(pool, local)))
+        if (got < n && !recall_credits(pool, local))
             break;
     }
     return got;
@@ -115,23 +114,10 @@ void tarn_capacity_adjust(struct tarn_local *local, size_t wanted, size_t filled
     }
 }
 
-void tarn_capacity_restore(struct tarn_local *local, size_t credits)
+void tarn_capacity_add(struct tarn_local *local, size_t credits)
 {
     atomic_fetch_add_explicit(&local->pool->cached, credits, memory_order_relaxed);
-    set_capacity(local, credits);
-}
-
-bool tarn_capacity_fix(struct tarn_local *local, size_t capacity)
-{
-    tarn_pool *pool = local->pool;
-    tarn_ceiling_raise(pool, tarn_times(tarn_count(&pool->cached) + capacity, 2));
-    size_t got = tarn_credits_take(pool, local, capacity);
-    if (got < capacity) {
-        tarn_credits_give(pool, got);
-        return false;
-    }
-    tarn_capacity_restore(local, capacity);
-    return true;
+    set_capacity(local, tarn_count(&local->capacity) + credits);
 }
 
 size_t tarn_capacity_surrender(struct tarn_local *local)

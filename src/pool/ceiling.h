@@ -18,12 +18,10 @@ void tarn_credits_keep(struct tarn_local *local, size_t n);
 // These need the local's flag.
 // Moves its capacity towards `wanted`, as far as its share allows, but never under `filled`.
 void tarn_capacity_adjust(struct tarn_local *local, size_t wanted, size_t filled);
-// Gives it exactly `capacity`, whatever its share. False if there is no room.
-bool tarn_capacity_fix(struct tarn_local *local, size_t capacity);
 // Ends its claim, and returns its credits to the caller.
 size_t tarn_capacity_surrender(struct tarn_local *local);
-// Turns the caller's credits into the capacity of a cache that has none.
-void tarn_capacity_restore(struct tarn_local *local, size_t credits);
+// Turns the caller's credits into capacity, whatever its share.
+void tarn_capacity_add(struct tarn_local *local, size_t credits);
 
 // Raises an adaptive ceiling to at least `ceiling`.
 void tarn_ceiling_raise(tarn_pool *pool, size_t ceiling);

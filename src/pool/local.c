@@ -56,7 +56,7 @@ void tarn_local_release(struct tarn_local *local)
     size_t n = tarn_local_top(local);
     memcpy(unkept, &local->slots[1], n * sizeof *unkept);
     tarn_local_set_top(local, 0);
-    local->real_time = false;
+    local->real_time = 0;
     tarn_list_append(&pool->vacant, &local->link);
     if (!n)
         return;

@@ -54,7 +54,7 @@ struct tarn_local {
     struct tarn_bank *bank; // Its place in the roster.
     unsigned place;
     _Atomic size_t capacity; // Its credits. With none it holds one, unless heavy. Under `busy`.
-    bool real_time;          // Its capacity is fixed, and it never allocates.
+    size_t real_time;        // Unless 0, its capacity is fixed at this, and it never allocates.
 
     // Under the control lock.
     const void *thread; // Its owner; NULL for a handle, and while it is vacant.

@@ -60,7 +60,7 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
         tarn_shelf_pack(shelf, &pool->rack, magazine);
     }
     // Those that found no magazine stay, and so do their credits.
-    tarn_capacity_restore(local, n);
+    tarn_capacity_add(local, n);
     tarn_credits_give(pool, credits - n);
     local->marked = NULL;
     local->drawn = local->spilled = 0;

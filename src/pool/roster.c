@@ -38,24 +38,22 @@ static bool has_offer(struct tarn_local *local, enum tarn_offer offer)
     return atomic_load_explicit(&local->credits, memory_order_seq_cst) != 0;
 }
 
-struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
-                                    const struct tarn_local *asker)
+struct tarn_local *tarn_bank_find(struct tarn_bank *bank, enum tarn_offer offer,
+                                  const struct tarn_local *asker)
 {
     uint64_t below_asker = asker ? ((uint64_t)1 << asker->place) - 1 : 0;
-    for (struct tarn_bank *bank = tarn_roster_newest(pool); bank; bank = bank->next) {
-        uint64_t bits = atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
-        while (bits) {
-            unsigned place = TARN_TOP_BIT_(bits & below_asker ? bits & below_asker : bits);
-            struct tarn_local *local = local_at(bank, place);
-            if (has_offer(local, offer))
-                return local;
-            bits ^= (uint64_t)1 << place;
-            atomic_fetch_and_explicit(&bank->offers[offer], ~((uint64_t)1 << place),
-                                      memory_order_seq_cst);
-            if (has_offer(local, offer)) {
-                tarn_roster_offer(local, offer);
-                return local;
-            }
+    uint64_t bits = atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
+    while (bits) {
+        unsigned place = TARN_TOP_BIT_(bits & below_asker ? bits & below_asker : bits);
+        struct tarn_local *local = local_at(bank, place);
+        if (has_offer(local, offer))
+            return local;
+        bits ^= (uint64_t)1 << place;
+        atomic_fetch_and_explicit(&bank->offers[offer], ~((uint64_t)1 << place),
+                                  memory_order_seq_cst);
+        if (has_offer(local, offer)) {
+            tarn_roster_offer(local, offer);
+            return local;
         }
     }
     return NULL;

@@ -43,19 +43,31 @@ static inline void tarn_roster_offer(struct tarn_local *local, enum tarn_offer o
         atomic_fetch_or_explicit(offers, bit, memory_order_seq_cst);
 }
 
-// Whether tarn_roster_find is worth calling.
-static inline bool tarn_roster_has_offers(tarn_pool *pool, enum tarn_offer offer)
+// The first bank from `bank` on with a bit set for `offer`, or NULL.
+static inline struct tarn_bank *tarn_bank_offering(struct tarn_bank *bank, enum tarn_offer offer)
 {
-    struct tarn_bank *bank = tarn_roster_newest(pool);
     while (bank && !atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst))
         bank = bank->next;
-    return bank != NULL;
+    return bank;
 }
+
+// Tries the members of `bank` whose bits are set, and clears those that have nothing.
+struct tarn_local *tarn_bank_find(struct tarn_bank *bank, enum tarn_offer offer,
+                                  const struct tarn_local *asker);
 
 // A member that had such an offer a moment ago, or NULL. `asker` may be NULL; it spreads askers
 // over different members.
-struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
-                                    const struct tarn_local *asker);
+static inline struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
+                                                  const struct tarn_local *asker)
+{
+    struct tarn_bank *bank = tarn_roster_newest(pool);
+    for (; (bank = tarn_bank_offering(bank, offer)); bank = bank->next) {
+        struct tarn_local *local = tarn_bank_find(bank, offer, asker);
+        if (local)
+            return local;
+    }
+    return NULL;
+}
 
 // Frees the banks and their members.
 void tarn_roster_free(tarn_pool *pool);

@@ -134,7 +134,8 @@ static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local
     return magazine;
 }
 
-size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
+// These two leave the objects' credits with the caller.
+static size_t draw_aged(tarn_pool *pool, void **objects, size_t most)
 {
     struct tarn_magazine *magazine = tarn_shelf_pop(&pool->victim, &pool->rack);
     if (!magazine)
@@ -144,25 +145,40 @@ size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
         tarn_shelf_push(&pool->victim, &pool->rack, magazine);
     else
         tarn_magazine_recycle(&pool->rack, NULL, magazine);
-    tarn_credits_give(pool, n);
     return n;
 }
 
 // From any tier but the caller's deque.
-static size_t take_shared(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
+static size_t draw_shared(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
                           size_t most_aged)
 {
     struct tarn_magazine *magazine = find_young(pool, local);
     if (!magazine)
-        return tarn_stock_take_aged(pool, objects, most_aged);
+        return draw_aged(pool, objects, most_aged);
     size_t n = tarn_magazine_unload(magazine, objects, most);
     // Where objects flow one way, it is the putting thread that needs the magazine and the credits.
     if (magazine->count)
         add_to_stock(pool, local, magazine);
     else
         tarn_magazine_recycle(&pool->rack, NULL, magazine);
+    return n;
+}
+
+static size_t release_credits(tarn_pool *pool, size_t n)
+{
     tarn_credits_give(pool, n);
     return n;
+}
+
+size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
+{
+    return release_credits(pool, draw_aged(pool, objects, most));
+}
+
+void *tarn_stock_take_with_credit(tarn_pool *pool)
+{
+    void *object;
+    return draw_shared(pool, NULL, &object, 1, 1) ? object : NULL;
 }
 
 // Once `n` objects have left a magazine from the caller's deque.
@@ -180,14 +196,15 @@ size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects
 {
     struct tarn_magazine *magazine = local ? take_back_newest(local) : NULL;
     return magazine ? finish_own(local, magazine, tarn_magazine_unload(magazine, objects, most))
-                    : take_shared(pool, local, objects, most, most);
+                    : release_credits(pool, draw_shared(pool, local, objects, most, most));
 }
 
 size_t tarn_stock_refill(struct tarn_local *local, size_t most, size_t most_aged)
 {
     struct tarn_magazine *magazine = take_back_newest(local);
     if (!magazine)
-        return take_shared(local->pool, local, &local->slots[1], most, most_aged);
+        return release_credits(local->pool,
+                               draw_shared(local->pool, local, &local->slots[1], most, most_aged));
     size_t n = magazine->count;
     if (n > TARN_SMALL_LOAD && n <= most)
         trade_arrays(local, magazine, 0);

@@ -11,7 +11,7 @@ static inline bool tarn_stock_is_bare(struct tarn_local *local)
     tarn_pool *pool = local->pool;
     return tarn_count(&local->stocked) == tarn_count(&local->stolen) &&
            !tarn_count(&pool->depot.objects) && !tarn_count(&pool->victim.objects) &&
-           !tarn_roster_has_offers(pool, TARN_OFFER_OBJECTS);
+           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_OBJECTS);
 }
 
 // Takes at most `most` objects from one magazine. Returns how many: 0 only if all tiers seemed
@@ -20,6 +20,9 @@ size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects
 
 // The same from the victim alone.
 size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most);
+
+// Takes one object, or NULL. Its credit becomes the caller's.
+void *tarn_stock_take_with_credit(tarn_pool *pool);
 
 // Adds one object. False if there is no room.
 bool tarn_stock_keep(tarn_pool *pool, struct tarn_local *local, void *object);

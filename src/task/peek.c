@@ -29,8 +29,7 @@ static tarn_core *hold_patiently(uint64_t id, uint64_t *state)
     for (int i = 0; i < TRIES && !core && tarn_state_names(*state, id) &&
                     (*state & (TARN_HELD | TARN_ASKED_TO_CANCEL)) == TARN_HELD;
          i++) {
-        _Atomic uint32_t never_woken = 0;
-        tarn_os_wait(&never_woken, 0, PAUSE_NS);
+        tarn_os_nap(PAUSE_NS);
         core = tarn_hold(id, state);
     }
     return core;

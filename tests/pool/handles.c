@@ -109,6 +109,7 @@ TEST(a_handle_that_cannot_keep_so_many_is_refused)
     tarn_pool *pool = item_pool(&seen, (tarn_pool_options){.max_idle = 10});
     CHECK_FAILS(tarn_cache_open(pool, TARN_CACHE_KEEP_MAX + 1), EINVAL);
     CHECK_FAILS(tarn_cache_open(pool, 20), ENOSPC);
+    CHECK_EQ(counter_read(&seen.created), 0);
     burst(pool, 50); // Idle objects are no reason to refuse: the handle takes them.
     for (int round = 0; round < 3; round++) {
         tarn_cache *cache = tarn_cache_open(pool, 8);
@@ -118,6 +119,20 @@ TEST(a_handle_that_cannot_keep_so_many_is_refused)
         CHECK_LE(idle_in(pool), 10 + 2);
         tarn_cache_close(cache);
     }
+    item_pool_end(pool, &seen);
+}
+
+TEST(a_handle_gives_up_on_room_that_a_sleeper_holds)
+{
+    CHECK(tarn_settings_parse("TARN_BARRIER", "0"));
+    census seen = {0};
+    tarn_pool *pool = item_pool(&seen, (tarn_pool_options){.max_idle = 10});
+    actor *sleeper = actor_start();
+    burst_on(sleeper, pool, 20);
+    CHECK_FAILS(tarn_cache_open(pool, 10), ENOSPC);
+    CHECK(tarn_cache_open(pool, 5));
+    actor_stop(sleeper);
+    CHECK(tarn_cache_open(pool, 5));
     item_pool_end(pool, &seen);
 }
 

@@ -149,6 +149,36 @@ TEST(owners_hand_over_without_the_barrier)
     stress((tarn_pool_options){.trim = TARN_TRIM_GENERATIONAL}, 100, true);
 }
 
+static void fill_the_ceiling(void *ctx)
+{
+    arena *self = ctx;
+    while (!counter_read(&self->finished))
+        burst(self->pool, self->most);
+}
+
+TEST(a_handle_that_fits_opens_while_others_fill_the_ceiling)
+{
+    CHECK(tarn_settings_parse("TARN_START_CEILING", "8"));
+    for (size_t max_idle = 0; max_idle <= 8; max_idle += 8) {
+        census seen = {0};
+        arena self = {.pool = item_pool(&seen, (tarn_pool_options){.max_idle = max_idle}),
+                      .most = 12};
+        actor *rival = actor_start();
+        actor_begin(rival, fill_the_ceiling, &self);
+        CHECK_SOON(counter_read(&seen.destroyed));
+        for (size_t round = 0; round < STEPS / 100; round++) {
+            tarn_cache *cache = tarn_cache_open(self.pool, 1 + round % 8);
+            CHECK(cache);
+            tarn_cache_close(cache);
+        }
+        counter_set(&self.finished, 1);
+        actor_stop(rival);
+        tarn_pool_info info = tarn_pool_inspect(self.pool);
+        CHECK_LE(info.idle, info.ceiling);
+        item_pool_end(self.pool, &seen);
+    }
+}
+
 static census duel_seen;
 static counter duel_over;
 

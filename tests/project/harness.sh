@@ -8,7 +8,7 @@ cd "$scratch"
 
 fail() {
     echo "FAILED: $*" >&2
-    tail -n 40 out err >&2
+    tail -n 300 out err >&2
     exit 1
 }
 
