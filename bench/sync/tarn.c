@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <tarn/tarn.h>
 
-enum { MOST_TASKS = 10000000, MOST_WORKERS = 256 };
+enum { MOST_TASKS = 10000000, MOST_WORKERS = 256, MOST_STEPS = 100000000 };
 
-static size_t count;
+static size_t count, steps;
 static tarn_task *tasks;
 static tarn_semaphore *semaphore;
 static tarn_event *event;
@@ -18,10 +18,23 @@ static tarn_result empty_job(void *arg)
     return tarn_ok_int(1);
 }
 
+// A chain of `steps` multiplications.
+static tarn_result busy_job(void *arg)
+{
+    uint64_t x = steps;
+    for (size_t i = 0; i < steps; i++)
+        x = x * x + 1;
+    uint64_t product = x;
+    bench_escape(&product);
+    return empty_job(arg);
+}
+
+static tarn_result (*job)(void *arg) = empty_job;
+
 static void start_jobs(void)
 {
     for (size_t i = 0; i < count; i++)
-        tasks[i] = tarn_run(empty_job, NULL);
+        tasks[i] = tarn_run(job, NULL);
 }
 
 static TARN_ASYNC(await_jobs, (size_t, rounds))
@@ -60,7 +73,7 @@ BENCH_INLINE void grouped_loop(void *state, size_t rounds)
     (void)state;
     for (; rounds > 0; rounds--) {
         for (size_t i = 0; i < count; i++)
-            bench_expect(tarn_group_add(group, tarn_run(empty_job, NULL), NULL), 0);
+            bench_expect(tarn_group_add(group, tarn_run(job, NULL), NULL), 0);
         bench_expect(tarn_wait(tarn_group_join(group)).error, 0);
     }
 }
@@ -170,6 +183,9 @@ static void measure_jobs(bench_loop *const *loops)
     tarn_settings settings = tarn_settings_get();
     settings.workers = bench_parameter("workers", MOST_WORKERS);
     tarn_settings_set(&settings);
+    steps = bench_option("steps", MOST_STEPS);
+    if (steps)
+        job = busy_job;
     prepare();
     loops[0](NULL, 2);
     bench_time(loops, count);

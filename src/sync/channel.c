@@ -178,7 +178,7 @@ tarn_channel *tarn_channel_create(const tarn_channel_options *options)
     if (!channel)
         return NULL;
     *channel = (tarn_channel){.locks = tarn_locks_of(channel),
-                              .ring = tarn_ring_in(channel->own_items, OWN_ITEMS),
+                              .ring = tarn_ring_in(channel->own_items, OWN_ITEMS, 1),
                               .capacity = options->capacity ? options->capacity : SIZE_MAX};
     tarn_list_init(&channel->back.served);
     tarn_list_init(&channel->front.served);

@@ -10,7 +10,7 @@ enum { SMALLEST_ARRAY = 128 };
 
 static size_t smallest_array(const struct tarn_value_ring *ring)
 {
-    return tarn_max(SMALLEST_ARRAY, 2 * ring->home_capacity);
+    return tarn_max(SMALLEST_ARRAY, 2 * (size_t)ring->home_capacity);
 }
 
 static size_t places_to_wrap(const struct tarn_value_ring *ring, size_t position)
@@ -27,7 +27,10 @@ static bool move_to(struct tarn_value_ring *ring, size_t capacity, size_t head, 
     struct tarn_value_ring old = *ring;
     ring->items = items;
     ring->mask = capacity - 1;
-    ring->sparse = capacity > smallest_array(ring) ? capacity / 4 : !home;
+    if (capacity > smallest_array(ring))
+        ring->sparse = capacity / 4;
+    else
+        ring->sparse = home ? 0 : ring->home_below;
     for (size_t n; head != tail; head += n) {
         n = tarn_min(tail - head, tarn_min(places_to_wrap(&old, head), places_to_wrap(ring, head)));
         memcpy(tarn_ring_at(ring, head), tarn_ring_at(&old, head), n * sizeof *items);
@@ -49,12 +52,6 @@ void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail)
     size_t capacity = (ring->mask + 1) / 2;
     while (capacity > smallest_array(ring) && tail - head < capacity / 4)
         capacity /= 2;
-    if (!move_to(ring, head != tail ? capacity : ring->home_capacity, head, tail))
-        ring->sparse = (ring->sparse + 1) / 2; // Not another try for each item.
-}
-
-void tarn_ring_go_home(struct tarn_value_ring *ring, size_t head, size_t tail)
-{
-    if (ring->items != ring->home)
-        move_to(ring, ring->home_capacity, head, tail);
+    if (!move_to(ring, tail - head < ring->home_below ? ring->home_capacity : capacity, head, tail))
+        ring->sparse = tarn_max(ring->sparse / 2, ring->home_below); // Not a try for each item.
 }

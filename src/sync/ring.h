@@ -11,15 +11,20 @@
 struct tarn_value_ring {
     tarn_value *items;
     size_t mask;   // Its capacity less one.
-    size_t sparse; // It shrinks with fewer items than this: 0 at home, and 1 in its smallest array.
+    size_t sparse; // It shrinks with fewer items than this: 0 at home.
     tarn_value *home;
-    size_t home_capacity;
+    uint32_t home_capacity;
+    uint32_t home_below; // It goes home with fewer items than this: from 1 to `home_capacity`.
 };
 
-static inline struct tarn_value_ring tarn_ring_in(tarn_value *home, size_t capacity)
+static inline struct tarn_value_ring tarn_ring_in(tarn_value *home, uint32_t capacity,
+                                                  uint32_t home_below)
 {
-    return (struct tarn_value_ring){
-        .items = home, .mask = capacity - 1, .home = home, .home_capacity = capacity};
+    return (struct tarn_value_ring){.items = home,
+                                    .mask = capacity - 1,
+                                    .home = home,
+                                    .home_capacity = capacity,
+                                    .home_below = home_below};
 }
 
 static inline tarn_value *tarn_ring_at(const struct tarn_value_ring *ring, size_t position)
@@ -30,9 +35,6 @@ static inline tarn_value *tarn_ring_at(const struct tarn_value_ring *ring, size_
 // For lack of memory these two change nothing.
 bool tarn_ring_grow(struct tarn_value_ring *ring, size_t head, size_t tail);
 void tarn_ring_shrink(struct tarn_value_ring *ring, size_t head, size_t tail);
-
-// The items must fit there.
-void tarn_ring_go_home(struct tarn_value_ring *ring, size_t head, size_t tail);
 
 // Makes room for `n` more, which is at most the home's capacity.
 static inline bool tarn_ring_reserve(struct tarn_value_ring *ring, size_t head, size_t tail,

@@ -14,11 +14,6 @@ static uint64_t id_at(const struct tarn_roll *roll, size_t position)
     return (uint64_t)tarn_ring_at(&roll->ids, position)->i;
 }
 
-static void set_id(struct tarn_roll *roll, size_t position, uint64_t id)
-{
-    tarn_ring_at(&roll->ids, position)->i = (int64_t)id;
-}
-
 static bool mid_sweep(const struct tarn_roll *roll)
 {
     return roll->unswept != roll->head;
@@ -28,15 +23,12 @@ static bool mid_sweep(const struct tarn_roll *roll)
 static void drop_before(struct tarn_roll *roll, size_t head)
 {
     roll->head = roll->unswept = head;
-    if (roll->tail - head < TARN_ROLL_HOME)
-        tarn_ring_go_home(&roll->ids, head, roll->tail);
-    else
-        tarn_ring_fit(&roll->ids, head, roll->tail);
+    tarn_ring_fit(&roll->ids, head, roll->tail);
 }
 
 void tarn_roll_init(struct tarn_roll *roll)
 {
-    *roll = (struct tarn_roll){.ids = tarn_ring_in(roll->home, TARN_ROLL_HOME)};
+    *roll = (struct tarn_roll){.ids = tarn_ring_in(roll->home, TARN_ROLL_HOME, TARN_ROLL_HOME)};
 }
 
 static void sweep_further(struct tarn_roll *roll)
@@ -46,7 +38,7 @@ static void sweep_further(struct tarn_roll *roll)
     // Without a branch, so that the slots miss the cache together.
     for (size_t n = tarn_min(at - roll->head, SWEEP_STRETCH); n; n--) {
         uint64_t id = id_at(roll, --at);
-        set_id(roll, kept - 1, id);
+        tarn_roll_set(roll, kept - 1, id);
         kept -= tarn_is_pending(id);
     }
     roll->unswept = at;
@@ -81,7 +73,7 @@ size_t tarn_roll_oldest(struct tarn_roll *roll, uint64_t *ids, size_t most)
     }
     // It drops the stale ids that it has passed, or each call would pass them again.
     for (size_t i = 0; i < n; i++)
-        set_id(roll, end - n + i, ids[i]);
+        tarn_roll_set(roll, end - n + i, ids[i]);
     drop_before(roll, end - n);
     return n;
 }

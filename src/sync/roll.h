@@ -33,9 +33,14 @@ static inline bool tarn_roll_reserve(struct tarn_roll *roll)
     return tarn_ring_reserve(&roll->ids, roll->head, roll->tail, 1);
 }
 
+static inline void tarn_roll_set(struct tarn_roll *roll, size_t position, uint64_t id)
+{
+    tarn_ring_at(&roll->ids, position)->i = (int64_t)id;
+}
+
 static inline void tarn_roll_add(struct tarn_roll *roll, uint64_t id)
 {
-    tarn_ring_at(&roll->ids, roll->tail++)->i = (int64_t)id;
+    tarn_roll_set(roll, roll->tail++, id);
 }
 
 // Sweeps a stretch, if need be. At most `pending` of its tasks are. With none, it holds no memory

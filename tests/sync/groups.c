@@ -69,9 +69,11 @@ TASK_TEST(outcomes_come_in_finishing_order_with_their_tags)
     CHECK_ERROR(next, TARN_CANCELLED);
     pledge_break(members[2], EIO);
     pledge_keep(members[0], 10);
+    CHECK_EQ(totals_of("group member").in_use, 3);
     CHECK_ERROR(tarn_group_next(group, &tag), EIO);
     CHECK(tag == &members[2]);
     CHECK_VALUE(tarn_group_next(group, NULL), 10);
+    CHECK_EQ(totals_of("group member").in_use, 1);
 
     next = tarn_group_next(group, &tag);
     tarn_task one_too_many = tarn_group_next(group, NULL);
@@ -79,6 +81,7 @@ TASK_TEST(outcomes_come_in_finishing_order_with_their_tags)
     CHECK_VALUE(next, 11);
     CHECK(tag == &members[1]);
     CHECK_ERROR(one_too_many, TARN_CLOSED);
+    CHECK_EQ(totals_of("group member").in_use, 0);
 
     CHECK_ADDS(group, tarn_next_frame());
     next = tarn_group_next(group, NULL);

@@ -28,19 +28,31 @@ func Dispatch(workloads map[string]func()) {
 	run()
 }
 
-// Parameter is the value of the last key=value.
-func Parameter(key string) int {
+func valueOf(key string) string {
 	text := ""
 	for _, word := range os.Args[2:] {
 		if name, value, _ := strings.Cut(word, "="); name == key {
 			text = value
 		}
 	}
-	value, err := strconv.Atoi(text)
+	return text
+}
+
+// Parameter is the value of the last key=value.
+func Parameter(key string) int {
+	value, err := strconv.Atoi(valueOf(key))
 	if err != nil || value < 1 {
 		log.Fatalf("expected %s=N, with N at least 1", key)
 	}
 	return value
+}
+
+// Option is the same, or 0 if there is none.
+func Option(key string) int {
+	if valueOf(key) == "" {
+		return 0
+	}
+	return Parameter(key)
 }
 
 // Report prints a figure.

@@ -16,6 +16,23 @@ func measure(loop func(count, rounds int)) {
 	})
 }
 
+// The job of sync/tarn.c.
+func jobOf(steps int) func() int {
+	if steps == 0 {
+		return func() int { return 1 }
+	}
+	return func() int {
+		x := uint64(steps)
+		for i := 0; i < steps; i++ {
+			x = x*x + 1
+		}
+		if x == 0 { // Never, but it keeps the loop.
+			return 0
+		}
+		return 1
+	}
+}
+
 // Sends count jobs to the workers, and then receives their results.
 func jobsTo(workers int) {
 	room := harness.Parameter("count")
@@ -27,11 +44,12 @@ func jobsTo(workers int) {
 			}
 		}()
 	}
+	job := jobOf(harness.Option("steps"))
 	measure(func(count, rounds int) {
 		sum := 0
 		for round := 0; round < rounds; round++ {
 			for i := 0; i < count; i++ {
-				queue <- func() int { return 1 }
+				queue <- job
 			}
 			for i := 0; i < count; i++ {
 				sum += <-results
