@@ -86,6 +86,9 @@ TARN_INLINE tarn_result tarn_take(tarn_task task)
 /// or continuation, and once the task is waiting for a tick, a phase or game time of this loop.
 /// It sees such a wait through any number of async functions, up to 100 nested combinators, and a
 /// group's 32 oldest members.
+///
+/// While it receives a long run of short jobs that fill every processor, it leaves those to the
+/// workers, and sees results and other threads' messages about every 0.1 ms.
 TARN_API tarn_result tarn_wait(tarn_task task);
 
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits

@@ -63,9 +63,9 @@ size_t tarn_hand_run(struct tarn_hand *hand)
             tarn_prefetch_task(whereabouts_of(&jobs[i + AHEAD]));
         set_index(&hand->next, i + 1);
         struct tarn_whereabouts *oldest = &hand->trail[hand->performed++ % TARN_TRAIL];
-        struct tarn_whereabouts earlier = *oldest;
+        struct tarn_trail trail = {*oldest, i < hand->flood ? TARN_FLOOD : hand->traffic};
         *oldest = whereabouts_of(&jobs[i]);
-        tarn_job_perform(&jobs[i], earlier);
+        tarn_job_perform(&jobs[i], trail);
     }
     return i;
 }

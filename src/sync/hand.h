@@ -15,6 +15,8 @@ struct tarn_hand {
     struct tarn_batch *batch;
     size_t last_seen; // `next`, when a colleague last looked.
     size_t performed;
+    size_t flood;                              // So many of its first jobs are TARN_FLOOD,
+    enum tarn_traffic traffic;                 // and the rest this.
     struct tarn_whereabouts trail[TARN_TRAIL]; // The last jobs that it performed.
     struct tarn_batch stolen;
 };

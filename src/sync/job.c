@@ -8,7 +8,7 @@
 
 struct job {
     tarn_core core;
-    struct tarn_whereabouts trail;
+    struct tarn_trail trail;
 };
 
 // Under the control lock.
@@ -25,6 +25,7 @@ static TARN_PER_THREAD_ const tarn_core *running_job_;
 
 static void cancel_queued_job(tarn_core *core)
 {
+    ((struct job *)(void *)core)->trail.traffic = TARN_LIGHT;
     tarn_finish(core, tarn_fail(TARN_CANCELLED));
 }
 
@@ -41,7 +42,7 @@ void tarn_job_refuse(uint64_t id, int error)
         tarn_job_end(core, tarn_fail(error));
 }
 
-void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail)
+void tarn_job_perform(const tarn_job *request, struct tarn_trail trail)
 {
     struct job *job = (struct job *)(void *)tarn_job_start(request->id);
     if (!job)
@@ -90,7 +91,7 @@ tarn_task tarn_run(tarn_result (*fn)(void *arg), void *arg)
     if (TARN_UNLIKELY_(!job))
         return tarn_task_failed(TARN_NO_MEMORY);
     // A pool gives back in reverse order, so the trail also leads to the jobs that come next.
-    tarn_prefetch_task(job->trail);
+    tarn_prefetch_task(job->trail.earlier);
     tarn_task task = tarn_core_open(&job->core);
     int error = atomic_load_explicit(&has_executor, memory_order_relaxed)
                     ? submit_to_host(task.body_, job, fn, arg)
@@ -115,5 +116,5 @@ void tarn_job_run(tarn_job *job)
 {
     tarn_job request = *job;
     tickets_put(job);
-    tarn_job_perform(&request, (struct tarn_whereabouts){0});
+    tarn_job_perform(&request, (struct tarn_trail){0});
 }

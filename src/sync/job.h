@@ -42,7 +42,7 @@ static inline void tarn_job_end(tarn_core *core, tarn_result result)
 void tarn_job_refuse(uint64_t id, int error);
 
 // Runs a task of tarn_run() on this thread, unless it has been started or cancelled. It keeps
-// `trail`: see trail_at in core.h.
-void tarn_job_perform(const tarn_job *request, struct tarn_whereabouts trail);
+// `trail`: see core.h.
+void tarn_job_perform(const tarn_job *request, struct tarn_trail trail);
 
 #endif

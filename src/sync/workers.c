@@ -15,6 +15,7 @@
 #include "base/mutex.h"
 #include "base/patience.h"
 #include "sync/hand.h"
+#include "task/loop.h"
 #include "task/wait.h"
 
 enum {
@@ -23,9 +24,13 @@ enum {
     SOON_NS = 20000,
     NAP_NS = 100000,
     WATCH_NS = 20000,
+    FLOOD_NS = 8 * TARN_DOZE_NS, // The system may make a doze several times as long.
     GATHER_NS = 600,
     GATHER_LOOKS = 6,
 };
+
+_Static_assert((int)SOON_NS < (int)TARN_LINGER_NS,
+               "or a loop would sleep just before a lead is done");
 
 struct worker {
     _Alignas(TARN_LINE) struct tarn_hand hand;
@@ -49,7 +54,8 @@ static struct crew {
     size_t quota; // Jobs that may be queued with nothing else done. Every lock_crew zeroes it.
     struct tarn_backlog backlog;
     size_t wanted; // How many may be awake. 0 until they start.
-    size_t awake;  // Neither asleep nor blocked.
+    size_t processors;
+    size_t awake; // Neither asleep nor blocked.
     struct worker *sleepers;
     struct tarn_patience for_any, for_more; // See watch_queue.
     struct worker *lead;
@@ -165,6 +171,16 @@ static void offer_to_lead(struct worker *self, size_t n)
         crew.due = self->now + 2 * (int64_t)SOON_NS;
 }
 
+// For a worker that has just taken `n` jobs, and is one of `busy`.
+static void judge_traffic(struct worker *self, size_t n, size_t busy)
+{
+    bool dense = !crew.lead && self->job_ns && busy >= crew.processors;
+    self->hand.traffic = dense ? TARN_DENSE : TARN_LIGHT;
+    self->hand.flood = 0;
+    if (dense && TARN_OS_NAPS_BRIEFLY && self->job_ns <= 2 * (int64_t)TARN_DOZE_NS)
+        self->hand.flood = tarn_excess(n + queued(), busy * (size_t)(FLOOD_NS / self->job_ns));
+}
+
 static void step_down(const struct worker *self)
 {
     if (crew.lead == self)
@@ -262,7 +278,9 @@ static size_t await_batch(struct worker *self)
             n = take_batch(self);
     }
     offer_to_lead(self, n);
-    rouse(help_wanted() && (n > 1 || work_waits(self)));
+    bool helped = help_wanted() && (n > 1 || work_waits(self));
+    judge_traffic(self, n, crew.awake + helped);
+    rouse(helped);
     return n;
 }
 
@@ -368,8 +386,9 @@ static size_t shut_down_workers(void)
 TARN_COLD static bool start_workers(void)
 {
     size_t wanted = tarn_settings_get().workers;
+    crew.processors = tarn_os_processors();
     if (!wanted)
-        wanted = tarn_os_processors();
+        wanted = crew.processors;
     while (crew.hired < wanted && hire())
         ;
     crew.wanted = crew.hired;

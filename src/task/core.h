@@ -58,8 +58,7 @@ struct tarn_impl_ops {
     // Likewise, the offset of a pointer to the group or shared task that stands between this and
     // the tasks that it awaits, or, for a waiter, those that await it.
     size_t owner_at;
-    // The offset of the tarn_whereabouts of a task that was finished a little earlier by the same
-    // thread, if it keeps one. That is likely to be further along the same inbox.
+    // The offset of its tarn_trail, if it keeps one.
     size_t trail_at;
 };
 
@@ -67,6 +66,19 @@ struct tarn_impl_ops {
 struct tarn_whereabouts {
     void *core;
     struct tarn_impl_slot *slot;
+};
+
+// Whether the threads that finish tasks can spare a processor for a loop that waits for them.
+enum tarn_traffic {
+    TARN_LIGHT,
+    TARN_DENSE, // They are using every processor,
+    TARN_FLOOD, // and will keep finishing short tasks for longer than a doze.
+};
+
+// What a thread that finishes many tasks tells the loop that receives one.
+struct tarn_trail {
+    struct tarn_whereabouts earlier; // Another of them, likely to be further along the same inbox.
+    enum tarn_traffic traffic;
 };
 
 // Fetches a line of an object that may be gone, or NULL, so there is no arithmetic on the pointer.

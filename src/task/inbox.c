@@ -51,20 +51,27 @@ void tarn_loop_wake_after_fork(tarn_loop *loop)
     atomic_store_explicit(&loop->wake_state, loop->wake ? HOOK_SET : 0, memory_order_relaxed);
 }
 
-// Going to sleep and being woken takes about as long as this. So a loop whose last sleep was brief
-// first watches its inbox for that long: two threads in conversation then never sleep, and an idle
-// one loses this much once.
-enum { LINGER_NS = 10000, BRIEF_SLEEP_NS = 5 * LINGER_NS, MOST_LOOKS = 1000 };
+// Going to sleep and being woken can take as long as TARN_LINGER_NS. So a loop whose last sleep was
+// brief first watches its inbox for that long: two threads in conversation then never sleep, and an
+// idle one loses this much once.
+//
+// That changes when the senders need every processor. Watching would take one from them, and in a
+// flood so would a wake-up for each result: the loop then dozes, which no post interrupts.
+enum { BRIEF_SLEEP_NS = 2 * TARN_LINGER_NS };
 
 bool tarn_inbox_linger(tarn_loop *loop, int64_t ns)
 {
-    // Less and less often, if in vain: the other thread may need this one's processor.
-    if (loop->lingers && ns > 0 && inbox_empty(loop) && tarn_patience_allows(&loop->patience)) {
-        int64_t until = tarn_os_now() + tarn_sooner(ns, LINGER_NS);
-        for (int look = 0; look < MOST_LOOKS && inbox_empty(loop) && tarn_os_now() < until; look++)
-            tarn_os_relax();
+    if (ns <= 0 || !inbox_empty(loop))
+        return !inbox_empty(loop);
+    if (loop->traffic == TARN_FLOOD) {
+        tarn_os_nap(tarn_sooner(ns, TARN_DOZE_NS));
+    } else if (loop->traffic == TARN_LIGHT && loop->lingers &&
+               tarn_patience_allows(&loop->patience)) {
+        tarn_watch(&loop->inbox, 0, tarn_sooner(ns, TARN_LINGER_NS));
+        // Less and less often, if in vain: the other thread may need this one's processor.
         tarn_patience_learn(&loop->patience, !inbox_empty(loop));
     }
+    loop->traffic = TARN_LIGHT;
     return !inbox_empty(loop);
 }
 
@@ -95,13 +102,12 @@ void tarn_loop_post(tarn_loop *loop, uintptr_t message)
     }
 }
 
-// Else the links could be fetched only one by one, each from another processor.
-static inline void follow_trail(const tarn_core *core)
+// NULL if its task keeps none.
+static inline const struct tarn_trail *trail_of(uintptr_t message)
 {
+    const tarn_core *core = tarn_message_core(message);
     size_t offset = core->kind->ops->trail_at;
-    if (offset)
-        tarn_prefetch_task(
-            *(const struct tarn_whereabouts *)(const void *)((const char *)core + offset));
+    return offset ? (const void *)((const char *)core + offset) : NULL;
 }
 
 // The messages so far, oldest first.
@@ -111,7 +117,12 @@ static uintptr_t take_messages(tarn_loop *loop)
         inbox_empty(loop) ? 0 : atomic_exchange_explicit(&loop->inbox, 0, memory_order_acquire);
     uintptr_t oldest = 0;
     while (newest) {
-        follow_trail(tarn_message_core(newest));
+        const struct tarn_trail *trail = trail_of(newest);
+        if (!oldest)
+            loop->traffic = trail ? trail->traffic : TARN_LIGHT;
+        // Else the links could be fetched only one by one, each from another processor.
+        if (trail)
+            tarn_prefetch_task(trail->earlier);
         uintptr_t older = *tarn_message_link(newest);
         *tarn_message_link(newest) = oldest;
         oldest = newest;

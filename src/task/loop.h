@@ -49,8 +49,9 @@ struct tarn_impl_loop {
     size_t waiters;       // Subscriptions, and frames on the clocks' lists.
     bool closed;
     struct tarn_patience patience;
-    bool lingers;     // Its last sleep was brief: see inbox.c.
-    bool turning;     // In a poll or tick, at whose end the host is told what is due.
+    bool lingers;              // Its last sleep was brief: see inbox.c.
+    bool turning;              // In a poll or tick, at whose end the host is told what is due.
+    enum tarn_traffic traffic; // As its newest message told it, for one wait.
     int64_t yielded;  // The poll that the latest yield is for. It may be awaited only later.
     int64_t promised; // The host will poll by this time.
     int64_t (*now)(void *ctx);
@@ -78,6 +79,9 @@ struct tarn_impl_loop {
 };
 
 enum { TARN_INBOX_CLOSED = 2 };
+
+// For how long a waiting loop may watch its inbox, and leave it unwatched in a flood.
+enum { TARN_LINGER_NS = 25000, TARN_DOZE_NS = 25000 };
 
 // Registers the task layer's hooks.
 void tarn_tasks_start(void);
@@ -134,7 +138,7 @@ void tarn_loop_post(tarn_loop *loop, uintptr_t message);
 void tarn_inbox_run(tarn_loop *loop);
 // Winds up all that is in the inbox of a closed loop, and gives the loop up.
 void tarn_inbox_close(tarn_loop *loop);
-// Watches for a message, for at most `ns` and only in a conversation. Whether there is one.
+// Passes at most `ns` without asking to be woken, where that pays. Whether there is a message.
 bool tarn_inbox_linger(tarn_loop *loop, int64_t ns);
 // Sleeps until a message comes, for at most `ns`.
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns);

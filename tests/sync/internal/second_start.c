@@ -20,9 +20,9 @@ TASK_TEST(a_job_that_is_running_or_has_run_does_not_start_again)
     tarn_task task = tarn_run(run_only_once, &self);
     tarn_job again = {.id = task.body_, .fn = run_only_once, .arg = &self};
     gate_await(&self.block.entered);
-    tarn_job_perform(&again, (struct tarn_whereabouts){0});
+    tarn_job_perform(&again, (struct tarn_trail){0});
     gate_open(&self.block.release);
     CHECK_SOON(tarn_done(task));
-    tarn_job_perform(&again, (struct tarn_whereabouts){0});
+    tarn_job_perform(&again, (struct tarn_trail){0});
     CHECK_VALUE(task, false);
 }
