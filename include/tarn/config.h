@@ -40,7 +40,7 @@ typedef struct tarn_settings {
     /// `TARN_REPORT_CANCELLATIONS`, off.
     bool report_cancellations;
     /// Whether trimming may use the process-wide barrier (`membarrier` on Linux). Turn it off
-    /// before the first pool is used if a sandbox forbids the call; sleeping threads then keep
+    /// before using anything else if a sandbox forbids the call; sleeping threads then keep
     /// their caches until they wake, but for objects over 64 KiB in pools made since.
     /// `TARN_BARRIER`, on.
     bool barrier;

@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include "base/lifecycle.h"
+#include "base/os.h"
 #include "base/parse.h"
 #include "base/poison.h"
 #include "base/report.h"
@@ -187,6 +188,11 @@ tarn_settings tarn_settings_get(void)
 {
     read_environment_once();
     return load_settings();
+}
+
+bool tarn_barrier_prepare(void)
+{
+    return tarn_settings_get().barrier && tarn_os_barrier_prepare();
 }
 
 bool tarn_settings_set(const tarn_settings *settings)

@@ -9,6 +9,7 @@
 #include "base/os_endpoint.h"
 #include "base/parse.h"
 #include "base/report.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "inspect/history.h"
 #include "inspect/scan.h"
@@ -212,9 +213,7 @@ bool tarn_tracker_start(void)
     };
     if (tarn_os_elevated())
         return tarn_error(EPERM, "the tracker does not run in a setuid program");
-    // Before there is a second thread, which makes it slow.
-    if (tarn_settings_get().barrier)
-        tarn_os_barrier_prepare();
+    tarn_barrier_prepare();
     tarn_layer_start(&layer);
     tarn_lock();
     bool started = the_tracker || launch_tracker();

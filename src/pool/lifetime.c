@@ -4,6 +4,7 @@
 #include "base/lifecycle.h"
 #include "base/os.h"
 #include "base/report.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "pool/census.h"
 #include "pool/check.h"
@@ -86,8 +87,7 @@ tarn_pool *tarn_pool_build(const tarn_pool_options *given)
         return NULL;
 
     tarn_layer_start(&pool_layer);
-    // Now rather than in a trim: it takes milliseconds once a second thread exists.
-    bool barrier = settings.barrier && tarn_os_barrier_prepare();
+    bool barrier = tarn_barrier_prepare();
 
     tarn_pool *pool = TARN_NEW(tarn_pool);
     if (pool)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/os.h"
 #include "base/report.h"
+#include "base/settings.h"
 
 #include <errno.h>
 #include <tarn/pool.h>
@@ -104,6 +105,7 @@ bool tarn_trimmer_start(int64_t interval)
     };
     if (interval < 0)
         return tarn_error(EINVAL, "the trimmer's interval is negative");
+    tarn_barrier_prepare();
     tarn_layer_start(&layer);
     tarn_lock();
     int error = the_trimmer ? 0 : launch_trimmer();

@@ -53,6 +53,22 @@ TEST(the_setting_keeps_membarrier_from_being_called)
     CHECK_EQ(child_run(trim_where_the_barrier_kills, "on").status, -SIGSYS);
 }
 
+static void start_the_trimmer_where_the_barrier_kills(void *setting)
+{
+    actor_stop(actor_start());
+    filter_calls(SYS_membarrier, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+    CHECK(tarn_settings_parse("TARN_BARRIER", setting));
+    CHECK(tarn_trimmer_start(TARN_SECONDS(60)));
+    CHECK_EQ(tarn_shutdown(), 0);
+}
+
+// Left to the first pool, it would stall that for milliseconds.
+TEST(the_trimmer_sets_the_barrier_up_if_it_may)
+{
+    child_must_pass(start_the_trimmer_where_the_barrier_kills, "off");
+    CHECK_EQ(child_run(start_the_trimmer_where_the_barrier_kills, "on").status, -SIGSYS);
+}
+
 static void trim_where_the_barrier_fails(void *worked_before)
 {
     if (worked_before)
