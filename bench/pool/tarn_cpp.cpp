@@ -55,7 +55,7 @@ BENCH_PLACE(burst_loop);
 
 void measure(bench_loop *const *loops, size_t operations)
 {
-    if (bench_parameter("size", SIZE_MAX) != sizeof(object))
+    if (bench_parameter("size", SIZE_MAX) != sizeof(object) || bench_option("max_idle", SIZE_MAX))
         std::exit(BENCH_NOT_OFFERED);
     bench_job job{};
     job.loops = loops;
