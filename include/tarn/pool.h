@@ -213,8 +213,9 @@ typedef struct tarn_cache tarn_cache;
 ///
 /// NULL with errno `EINVAL` if `keep` is over TARN_CACHE_KEEP_MAX, `ENOSPC` if the handles would
 /// keep more than a fixed ceiling between them, or as for tarn_pool_get(). It takes the room from
-/// other threads, and so may wait for one. It gives up, with `ENOSPC`, after about a second: where
-/// there is no barrier, threads that sleep can hold half of the ceiling.
+/// other caches, and so may wait. It gives up, with `ENOSPC`, after about a second. That can happen
+/// beside a slow tarn_pool_reserve(), in the child of a `fork` that interrupted a get or put, and
+/// where there is no barrier, since idle threads and handles can then hold half of the ceiling.
 TARN_API tarn_cache *tarn_cache_open(tarn_pool *pool, size_t keep);
 
 /// Gives the handle's objects back to its pool, and ends it. NULL is ignored.

@@ -88,7 +88,8 @@ TARN_INLINE tarn_result tarn_take(tarn_task task)
 /// group's 32 oldest members.
 ///
 /// While it receives a long run of short jobs that fill every processor, it leaves those to the
-/// workers, and sees results and other threads' messages about every 0.1 ms.
+/// workers, and sees results and other threads' messages about every 0.1 ms. A thread whose
+/// timers are coarser than that seldom does so.
 TARN_API tarn_result tarn_wait(tarn_task task);
 
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits

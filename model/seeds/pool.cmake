@@ -87,7 +87,7 @@ seed(ceiling_adaptive raise_from_old_reading)
 swap(${ceiling} tarn_ceiling_raise "&pool->ceiling" "(pool->ceiling = before, &pool->ceiling)"
      AFTER atomic_compare_exchange)
 seed(ceiling_handle gives_up_at_once)
-swap(src/pool/handle.c take_place MOST_NAPS 0)
+swap(src/pool/handle.c take_place LONGEST_WAIT 0)
 seed(ceiling_handle credit_let_go)
 swap(src/pool/stock.c tarn_stock_take_with_credit "draw_shared(pool, NULL, &object, 1, 1)"
      "tarn_stock_take(pool, NULL, &object, 1)")

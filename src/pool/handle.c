@@ -14,9 +14,9 @@
 
 #include <errno.h>
 
-// Credits are out of reach for a moment while a thread moves objects between tiers. They are for
-// good if it sleeps where there is no barrier, or was left behind by a fork.
-enum { MOST_NAPS = 1000 };
+// Credits are out of reach while a thread moves objects between tiers, or creates a reserve. They
+// are for good if it sleeps where there is no barrier, or was left behind by a fork.
+#define LONGEST_WAIT TARN_SECONDS(1)
 
 static bool no_room(const tarn_pool *pool, size_t keep)
 {
@@ -35,17 +35,19 @@ static bool fits_beside_other_handles(tarn_pool *pool, size_t keep)
 }
 
 // Takes one credit, with the idle object that held it if there is one. False if none came free.
-static bool take_place(tarn_pool *pool, void **idle, unsigned *naps)
+static bool take_place(tarn_pool *pool, void **idle, int64_t *waited)
 {
     while (!(*idle = tarn_stock_take_with_credit(pool)) && !tarn_credits_take(pool, NULL, 1)) {
         if (!pool->options.max_idle) {
             tarn_ceiling_raise(pool, tarn_count(&pool->ceiling) + 1);
             continue;
         }
-        if (++*naps > MOST_NAPS)
+        if (*waited >= LONGEST_WAIT)
             return false;
+        int64_t start = tarn_os_now();
         tarn_os_nap(TARN_MS(1));
         tarn_reclaim(pool);
+        *waited += tarn_os_now() - start;
     }
     return true;
 }
@@ -59,10 +61,10 @@ static bool prefill(struct tarn_local *local, size_t keep)
     tarn_ceiling_raise(pool, tarn_times(tarn_count(&pool->cached) + keep, 2));
     tarn_local_set_floor(local, !pool->diverted);
     tarn_local_set_limit(local, pool->diverted ? 0 : keep);
-    unsigned naps = 0;
+    int64_t waited = 0;
     for (size_t top = 1; top <= keep; top++) {
         void *idle;
-        if (!take_place(pool, &idle, &naps))
+        if (!take_place(pool, &idle, &waited))
             return no_room(pool, keep);
         tarn_capacity_add(local, 1);
         local->slots[top] = idle ? idle : tarn_object_create(pool);

@@ -24,7 +24,6 @@ enum {
     SOON_NS = 20000,
     NAP_NS = 100000,
     WATCH_NS = 20000,
-    FLOOD_NS = 8 * TARN_DOZE_NS, // The system may make a doze several times as long.
     GATHER_NS = 600,
     GATHER_LOOKS = 6,
 };
@@ -178,7 +177,8 @@ static void judge_traffic(struct worker *self, size_t n, size_t busy)
     self->hand.traffic = dense ? TARN_DENSE : TARN_LIGHT;
     self->hand.flood = 0;
     if (dense && TARN_OS_NAPS_BRIEFLY && self->job_ns <= 2 * (int64_t)TARN_DOZE_NS)
-        self->hand.flood = tarn_excess(n + queued(), busy * (size_t)(FLOOD_NS / self->job_ns));
+        self->hand.flood =
+            tarn_excess(n + queued(), busy * (size_t)(TARN_LONGEST_DOZE_NS / self->job_ns));
 }
 
 static void step_down(const struct worker *self)

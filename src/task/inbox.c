@@ -59,20 +59,34 @@ void tarn_loop_wake_after_fork(tarn_loop *loop)
 // flood so would a wake-up for each result: the loop then dozes, which no post interrupts.
 enum { BRIEF_SLEEP_NS = 2 * TARN_LINGER_NS };
 
-bool tarn_inbox_linger(tarn_loop *loop, int64_t ns)
+// A thread with coarse timers oversleeps, and then goes without dozes for this many times as long.
+enum { DOZE_REST = 64 };
+
+static void doze(tarn_loop *loop, int64_t start, int64_t ns)
 {
-    if (ns <= 0 || !inbox_empty(loop))
+    tarn_os_nap(tarn_sooner(ns, TARN_DOZE_NS));
+    loop->next_doze = start + DOZE_REST * (tarn_os_now() - start - TARN_LONGEST_DOZE_NS);
+}
+
+bool tarn_inbox_linger(tarn_loop *loop, int64_t *ns)
+{
+    if (*ns <= 0 || !inbox_empty(loop))
         return !inbox_empty(loop);
-    if (loop->traffic == TARN_FLOOD) {
-        tarn_os_nap(tarn_sooner(ns, TARN_DOZE_NS));
+    int64_t start = tarn_os_now();
+    if (loop->traffic == TARN_FLOOD && start >= loop->next_doze) {
+        doze(loop, start, *ns);
     } else if (loop->traffic == TARN_LIGHT && loop->lingers &&
                tarn_patience_allows(&loop->patience)) {
-        tarn_watch(&loop->inbox, 0, tarn_sooner(ns, TARN_LINGER_NS));
+        tarn_watch(&loop->inbox, 0, tarn_sooner(*ns, TARN_LINGER_NS));
         // Less and less often, if in vain: the other thread may need this one's processor.
         tarn_patience_learn(&loop->patience, !inbox_empty(loop));
     }
     loop->traffic = TARN_LIGHT;
-    return !inbox_empty(loop);
+    if (!inbox_empty(loop))
+        return true;
+    if (*ns != TARN_FOREVER)
+        *ns -= tarn_sooner(*ns, tarn_os_now() - start);
+    return false;
 }
 
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns)

@@ -52,6 +52,7 @@ struct tarn_impl_loop {
     bool lingers;              // Its last sleep was brief: see inbox.c.
     bool turning;              // In a poll or tick, at whose end the host is told what is due.
     enum tarn_traffic traffic; // As its newest message told it, for one wait.
+    int64_t next_doze;         // Not before this time.
     int64_t yielded;  // The poll that the latest yield is for. It may be awaited only later.
     int64_t promised; // The host will poll by this time.
     int64_t (*now)(void *ctx);
@@ -81,7 +82,8 @@ struct tarn_impl_loop {
 enum { TARN_INBOX_CLOSED = 2 };
 
 // For how long a waiting loop may watch its inbox, and leave it unwatched in a flood.
-enum { TARN_LINGER_NS = 25000, TARN_DOZE_NS = 25000 };
+// The system may make a doze several times as long.
+enum { TARN_LINGER_NS = 25000, TARN_DOZE_NS = 25000, TARN_LONGEST_DOZE_NS = 8 * TARN_DOZE_NS };
 
 // Registers the task layer's hooks.
 void tarn_tasks_start(void);
@@ -138,8 +140,9 @@ void tarn_loop_post(tarn_loop *loop, uintptr_t message);
 void tarn_inbox_run(tarn_loop *loop);
 // Winds up all that is in the inbox of a closed loop, and gives the loop up.
 void tarn_inbox_close(tarn_loop *loop);
-// Passes at most `ns` without asking to be woken, where that pays. Whether there is a message.
-bool tarn_inbox_linger(tarn_loop *loop, int64_t ns);
+// Passes at most `*ns` without asking to be woken, where that pays. Whether there is a message; if
+// not, `*ns` is what remains.
+bool tarn_inbox_linger(tarn_loop *loop, int64_t *ns);
 // Sleeps until a message comes, for at most `ns`.
 void tarn_inbox_sleep(tarn_loop *loop, int64_t ns);
 void tarn_loop_set_wake(tarn_loop *loop, void (*fn)(void *ctx), void *ctx);

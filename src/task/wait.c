@@ -31,7 +31,7 @@ static tarn_result wait_for(tarn_loop *loop, tarn_task task)
         if (awaited.done)
             break;
         // The test below holds each task that it meets, which gets in the way of their producers.
-        if (tarn_inbox_linger(loop, due) && turns % MOST_TURNS_UNTESTED)
+        if (tarn_inbox_linger(loop, &due) && turns % MOST_TURNS_UNTESTED)
             continue;
         // Before each sleep: the task may come to need a tick at any of its awaits.
         if (tarn_needs_tick(task, 0) &&

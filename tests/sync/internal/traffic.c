@@ -1,7 +1,12 @@
 // What jobs tell the loop that waits for them. Real workers report a flood only by their clocks.
 #include "../common.h"
+#include "base/os.h"
 #include "sync/job.h"
 #include "task/loop.h"
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 typedef struct {
     tarn_job *job;
@@ -48,7 +53,49 @@ TASK_TEST(the_newest_result_decides_the_next_wait_and_no_other)
         tarn_loop *loop = tarn_loop_get();
         CHECK_EQ(counter_read(&results), 2 * round);
         CHECK_EQ(loop->traffic, newest);
-        CHECK(!tarn_inbox_linger(loop, TARN_FOREVER));
+        CHECK(!tarn_inbox_linger(loop, &(int64_t){TARN_FOREVER}));
         CHECK_EQ(loop->traffic, TARN_LIGHT);
     }
 }
+
+// What is left of `ns` after a wait in a flood.
+static int64_t linger_in_a_flood(tarn_loop *loop, int64_t ns)
+{
+    loop->traffic = TARN_FLOOD;
+    CHECK(!tarn_inbox_linger(loop, &ns));
+    return ns;
+}
+
+TASK_TEST(a_doze_counts_towards_the_next_deadline)
+{
+    tarn_loop *loop = tarn_loop_get();
+    CHECK_LE(linger_in_a_flood(loop, TARN_SECONDS(1)), TARN_SECONDS(1) - 1);
+    CHECK_GE(linger_in_a_flood(loop, 1), 0);
+    CHECK_EQ(linger_in_a_flood(loop, TARN_FOREVER), TARN_FOREVER);
+}
+
+#ifdef __linux__
+
+static void oversleep(void *unused)
+{
+    (void)unused;
+    CHECK_EQ(prctl(PR_SET_TIMERSLACK, (unsigned long)TARN_MS(50)), 0);
+    tarn_loop *loop = tarn_loop_get();
+    // Another timer's interrupt may end a doze early.
+    for (int dozes = 0; loop->next_doze < tarn_os_now() + TARN_MS(10); dozes++) {
+        CHECK_LE(dozes, 10000);
+        loop->next_doze = 0;
+        linger_in_a_flood(loop, TARN_FOREVER);
+    }
+    loop->next_doze = TARN_FOREVER;
+    linger_in_a_flood(loop, TARN_FOREVER);
+    CHECK_EQ(loop->next_doze, TARN_FOREVER);
+    loop->next_doze = 0; // The next thread reuses the loop.
+}
+
+TASK_TEST(a_loop_that_oversleeps_stops_dozing)
+{
+    on_new_thread(oversleep, NULL);
+}
+
+#endif
