@@ -1,17 +1,17 @@
 // The depot and the rack: stacks of magazines, linked through a table that grows.
-#include "pool/magazine.h"
+#include "pool/spares.h"
 #include "support.h"
 
-static struct tarn_rack rack;
+static tarn_pool bare; // Only its rack is used.
 static struct tarn_shelf depot;
 static int taken;
 
 static void deposit(void)
 {
     void *object = model_allocate(1, 1);
-    struct tarn_magazine *magazine = tarn_magazine_load(&rack, &object, 1);
+    struct tarn_magazine *magazine = tarn_magazine_load(&bare, &object, 1);
     ALWAYS(magazine);
-    tarn_shelf_push(&depot, &rack, magazine);
+    tarn_shelf_push(&depot, &bare.rack, magazine);
 }
 
 static bool unpack(struct tarn_magazine *magazine)
@@ -21,21 +21,21 @@ static bool unpack(struct tarn_magazine *magazine)
     void *object;
     ALWAYS(tarn_magazine_unload(magazine, &object, 1) == 1);
     model_release(object);
-    tarn_magazine_recycle(&rack, NULL, magazine);
+    tarn_rack_put(&bare.rack, magazine);
     return true;
 }
 
 static void withdraw(void)
 {
-    model_add(&taken, unpack(tarn_shelf_pop(&depot, &rack)));
+    model_add(&taken, unpack(tarn_shelf_pop(&depot, &bare.rack)));
 }
 
 static void drain(void)
 {
-    while (unpack(tarn_shelf_pop(&depot, &rack)))
+    while (unpack(tarn_shelf_pop(&depot, &bare.rack)))
         ;
     ALWAYS(atomic_load(&depot.objects) == 0);
-    tarn_rack_free(&rack);
+    tarn_rack_free(&bare.rack);
 }
 
 // A popper stalls while another thread takes two magazines and puts the first back.
@@ -49,9 +49,9 @@ static void deposit_three(void)
 
 static void shuffle(void)
 {
-    struct tarn_magazine *first = tarn_shelf_pop(&depot, &rack);
-    struct tarn_magazine *second = tarn_shelf_pop(&depot, &rack);
-    tarn_shelf_push(&depot, &rack, first);
+    struct tarn_magazine *first = tarn_shelf_pop(&depot, &bare.rack);
+    struct tarn_magazine *second = tarn_shelf_pop(&depot, &bare.rack);
+    tarn_shelf_push(&depot, &bare.rack, first);
     unpack(second);
 }
 
@@ -76,14 +76,14 @@ static size_t shed;
 static void withdraw_and_shed(void)
 {
     withdraw();
-    shed = tarn_rack_shed(&rack, 0, SIZE_MAX);
+    shed = tarn_spares_shed(&bare, SIZE_MAX);
 }
 
 static void check_growth(void)
 {
     SOMETIMES(model_ran_on(0, "tarn_release")); // It lost the race to add a segment.
     SOMETIMES(shed == 3);
-    SOMETIMES(shed && atomic_load(&rack.table.last) == 1);
+    SOMETIMES(shed && atomic_load(&bare.rack.table.last) == 1);
     drain();
 }
 

@@ -1,6 +1,7 @@
 // Offers: an owner makes one while takers, who found none, clear its bit.
 #include "pool/roster.h"
 #include "pool/ceiling.h"
+#include "pool/spares.h"
 #include "pool/stock.h"
 #include "support.h"
 
@@ -77,3 +78,34 @@ static void check_credits(void)
 }
 
 SCENARIO(roster_credits) = {setup, {keep_credit, find_credits, find_credits}, check_credits, 4, 6};
+
+static struct tarn_magazine *empty;
+
+static void keep_magazine(void)
+{
+    tarn_spares_keep(owner, empty);
+}
+
+static void setup_magazines(void)
+{
+    setup_objects();
+    for (int kept = 0; kept <= TARN_SPARES; kept++) {
+        empty = tarn_magazine_make(&tested->rack, TARN_LARGE);
+        keep_magazine();
+    }
+    ALWAYS(tarn_magazine_for(tested, NULL, TARN_LARGE_LOAD, false) == empty);
+}
+
+static void find_magazines(void)
+{
+    model_add(&found, tarn_roster_find(tested, TARN_OFFER_MAGAZINES, NULL) == owner);
+}
+
+static void check_magazines(void)
+{
+    tarn_pool_discard(tested, object);
+    finish(TARN_OFFER_MAGAZINES);
+}
+
+SCENARIO(roster_magazines) = {
+    setup_magazines, {keep_magazine, find_magazines, find_magazines}, check_magazines, 4, 6};

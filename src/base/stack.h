@@ -29,12 +29,18 @@ static inline void tarn_stack_push(struct tarn_stack *stack, struct tarn_table *
 {
     struct tarn_entry *entry = tarn_table_at(table, index);
     uint64_t head = atomic_load_explicit(&stack->head, memory_order_relaxed);
-    // Release: hands the entry to whoever acquires the head in tarn_stack_look.
+    // Hands the entry to whoever acquires the head in tarn_stack_look. Sequentially consistent,
+    // like tarn_stack_empty, for the sake of the roster's offers.
     do
         atomic_store_explicit(&entry->next, (uint32_t)head, memory_order_relaxed);
     while (!atomic_compare_exchange_weak_explicit(&stack->head, &head,
                                                   tarn_stack_advance(head, index),
-                                                  memory_order_release, memory_order_relaxed));
+                                                  memory_order_seq_cst, memory_order_relaxed));
+}
+
+static inline bool tarn_stack_empty(struct tarn_stack *stack)
+{
+    return !(uint32_t)atomic_load_explicit(&stack->head, memory_order_seq_cst);
 }
 
 static inline struct tarn_stack_view tarn_stack_look(struct tarn_stack *stack,

@@ -4,6 +4,7 @@
 #include "base/lifecycle.h"
 #include "pool/ceiling.h"
 #include "pool/object.h"
+#include "pool/spares.h"
 
 #include <errno.h>
 #include <string.h>
@@ -101,7 +102,7 @@ void tarn_quarantine_flush(tarn_pool *pool, struct tarn_shelf *shelf)
 {
     for (size_t n; (n = tarn_min(held(pool), TARN_LARGE_LOAD));) {
         struct tarn_magazine *magazine =
-            tarn_magazine_load(&pool->rack, &pool->checks.quarantine[held(pool) - n], n);
+            tarn_magazine_load(pool, &pool->checks.quarantine[held(pool) - n], n);
         if (!magazine)
             return;
         (void)remove_oldest(pool, n);

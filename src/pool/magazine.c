@@ -11,11 +11,6 @@ enum { HALF_LOAD = (TARN_LARGE_LOAD + 1) / 2 };
 _Static_assert((int)HALF_LOAD >= (int)TARN_SMALL_LOAD,
                "or a rack would shed what it has to provide");
 
-static enum tarn_magazine_kind kind_for(size_t objects)
-{
-    return objects > TARN_SMALL_LOAD ? TARN_LARGE : TARN_SMALL;
-}
-
 // In whole lines, since another thread may own what follows.
 #define ARRAY_BYTES ((TARN_CACHE_SLOTS_ * sizeof(void *) / TARN_LINE + 1) * TARN_LINE)
 
@@ -57,14 +52,7 @@ static size_t magazines_made(struct tarn_rack *rack, enum tarn_magazine_kind kin
     return atomic_load_explicit(&rack->made[kind], memory_order_relaxed);
 }
 
-static struct tarn_magazine *pop_magazine(struct tarn_stack *stack, struct tarn_rack *rack)
-{
-    uint32_t entry = tarn_stack_pop(stack, &rack->table);
-    return entry ? tarn_table_at(&rack->table, entry)->item : NULL;
-}
-
-TARN_COLD static struct tarn_magazine *make_magazine(struct tarn_rack *rack,
-                                                     enum tarn_magazine_kind kind)
+struct tarn_magazine *tarn_magazine_make(struct tarn_rack *rack, enum tarn_magazine_kind kind)
 {
     uint32_t entry = tarn_stack_pop(&rack->vacant, &rack->table);
     if (!entry)
@@ -82,7 +70,7 @@ TARN_COLD static struct tarn_magazine *make_magazine(struct tarn_rack *rack,
     return magazine;
 }
 
-static void free_magazine(struct tarn_rack *rack, struct tarn_magazine *magazine)
+void tarn_magazine_free(struct tarn_rack *rack, struct tarn_magazine *magazine)
 {
     uint32_t entry = magazine->entry;
     atomic_fetch_sub_explicit(&rack->made[magazine->kind], 1, memory_order_relaxed);
@@ -91,14 +79,6 @@ static void free_magazine(struct tarn_rack *rack, struct tarn_magazine *magazine
         tarn_magazine_array_free(magazine->slots);
     TARN_DELETE(struct magazine_block, magazine);
     tarn_stack_push(&rack->vacant, &rack->table, entry);
-}
-
-static inline struct tarn_magazine *find_empty(struct tarn_rack *rack, struct tarn_spares *spares,
-                                               enum tarn_magazine_kind kind)
-{
-    if (spares && spares->count[kind])
-        return spares->empty[kind][--spares->count[kind]];
-    return pop_magazine(&rack->empty[kind], rack);
 }
 
 // One object is the common case where the cache is skipped, and a call would double its cost.
@@ -117,47 +97,12 @@ void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, 
     copy_objects(end, objects, n);
 }
 
-struct tarn_magazine *tarn_magazine_for(struct tarn_rack *rack, struct tarn_spares *spares,
-                                        size_t n, bool may_allocate)
-{
-    enum tarn_magazine_kind kind = kind_for(n);
-    struct tarn_magazine *magazine = find_empty(rack, spares, kind);
-    if (!magazine && kind == TARN_SMALL)
-        magazine = find_empty(rack, spares, TARN_LARGE);
-    return magazine || !may_allocate ? magazine : make_magazine(rack, kind);
-}
-
-struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, void *const *objects, size_t n)
-{
-    struct tarn_magazine *magazine = tarn_magazine_for(rack, NULL, n, true);
-    if (magazine)
-        tarn_magazine_top_up(magazine, objects, n);
-    return magazine;
-}
-
 size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size_t most)
 {
     size_t n = tarn_min(most, magazine->count);
     magazine->count -= (uint32_t)n;
     copy_objects(objects, magazine->slots + 1 + magazine->count, n);
     return n;
-}
-
-void tarn_magazine_recycle(struct tarn_rack *rack, struct tarn_spares *spares,
-                           struct tarn_magazine *magazine)
-{
-    enum tarn_magazine_kind kind = magazine->kind;
-    if (spares && spares->count[kind] < TARN_SPARES)
-        spares->empty[kind][spares->count[kind]++] = magazine;
-    else
-        tarn_stack_push(&rack->empty[kind], &rack->table, magazine->entry);
-}
-
-void tarn_spares_return(struct tarn_rack *rack, struct tarn_spares *spares)
-{
-    for (size_t kind = 0; kind < TARN_MAGAZINE_KINDS; kind++)
-        while (spares->count[kind])
-            tarn_magazine_recycle(rack, NULL, spares->empty[kind][--spares->count[kind]]);
 }
 
 void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
@@ -169,7 +114,7 @@ void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
 
 struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack *rack)
 {
-    struct tarn_magazine *magazine = pop_magazine(&shelf->stack, rack);
+    struct tarn_magazine *magazine = tarn_magazine_pop(&shelf->stack, rack);
     if (magazine)
         atomic_fetch_sub_explicit(&shelf->objects, magazine->count, memory_order_relaxed);
     return magazine;
@@ -183,7 +128,7 @@ void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
     if (top && tarn_magazine_has_room(top, magazine->count)) {
         tarn_magazine_top_up(top, &magazine->slots[1], magazine->count);
         magazine->count = 0;
-        tarn_magazine_recycle(rack, NULL, magazine);
+        tarn_rack_put(rack, magazine);
         magazine = top;
     } else if (top) {
         tarn_shelf_push(shelf, rack, top);
@@ -195,34 +140,24 @@ void tarn_rack_provide(struct tarn_rack *rack, size_t objects)
 {
     if (objects < 2)
         return;
-    enum tarn_magazine_kind kind = kind_for(objects);
+    enum tarn_magazine_kind kind = tarn_magazine_kind_for(objects);
     size_t wanted = objects / HALF_LOAD + PARTLY_FILLED;
     while (magazines_made(rack, kind) < wanted) {
-        struct tarn_magazine *magazine = make_magazine(rack, kind);
+        struct tarn_magazine *magazine = tarn_magazine_make(rack, kind);
         if (!magazine)
             return;
-        tarn_magazine_recycle(rack, NULL, magazine);
+        tarn_rack_put(rack, magazine);
     }
 }
 
-size_t tarn_rack_shed(struct tarn_rack *rack, size_t objects, size_t most)
+bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t objects)
 {
     // The most that are ever full at once: each holding the least that its kind is made for.
     const size_t needed[] = {
         [TARN_SMALL] = objects ? objects + PARTLY_FILLED : 0,
-        [TARN_LARGE] =
-            kind_for(objects) == TARN_LARGE ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
+        [TARN_LARGE] = objects > TARN_SMALL_LOAD ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
     };
-    size_t freed = 0;
-    for (enum tarn_magazine_kind kind = 0; kind < TARN_MAGAZINE_KINDS; kind++) {
-        for (; freed < most && magazines_made(rack, kind) > needed[kind]; freed++) {
-            struct tarn_magazine *magazine = pop_magazine(&rack->empty[kind], rack);
-            if (!magazine)
-                break;
-            free_magazine(rack, magazine);
-        }
-    }
-    return freed;
+    return magazines_made(rack, kind) > needed[kind];
 }
 
 void tarn_rack_free(struct tarn_rack *rack)
@@ -231,7 +166,7 @@ void tarn_rack_free(struct tarn_rack *rack)
          entry--) {
         struct tarn_magazine *magazine = tarn_table_at(&rack->table, entry)->item;
         if (magazine)
-            free_magazine(rack, magazine);
+            tarn_magazine_free(rack, magazine);
     }
     tarn_table_free(&rack->table);
 }

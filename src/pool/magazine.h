@@ -34,14 +34,6 @@ struct tarn_rack {
     _Alignas(TARN_LINE) struct tarn_stack empty[TARN_MAGAZINE_KINDS];
 };
 
-// A few empty magazines that one thread keeps, so that it need not touch the rack.
-enum { TARN_SPARES = 4 };
-
-struct tarn_spares {
-    uint32_t count[TARN_MAGAZINE_KINDS];
-    struct tarn_magazine *empty[TARN_MAGAZINE_KINDS][TARN_SPARES];
-};
-
 // Full magazines without an owner: the depot, or the victim.
 struct tarn_shelf {
     _Alignas(TARN_LINE) struct tarn_stack stack;
@@ -52,13 +44,23 @@ struct tarn_shelf {
 void **tarn_magazine_array_new(void);
 void tarn_magazine_array_free(void **slots);
 
-// An empty magazine with room for 1 to TARN_LARGE_LOAD objects, or NULL if none is to be had. It is
-// large if `n` is over TARN_SMALL_LOAD. `spares` may be NULL, here and below.
-struct tarn_magazine *tarn_magazine_for(struct tarn_rack *rack, struct tarn_spares *spares,
-                                        size_t n, bool may_allocate);
+static inline enum tarn_magazine_kind tarn_magazine_kind_for(size_t objects)
+{
+    return objects > TARN_SMALL_LOAD ? TARN_LARGE : TARN_SMALL;
+}
 
-// The same, filled.
-struct tarn_magazine *tarn_magazine_load(struct tarn_rack *rack, void *const *objects, size_t n);
+// An empty one. NULL for lack of memory. spares.h finds one that exists.
+TARN_COLD struct tarn_magazine *tarn_magazine_make(struct tarn_rack *rack,
+                                                   enum tarn_magazine_kind kind);
+void tarn_magazine_free(struct tarn_rack *rack, struct tarn_magazine *magazine);
+
+// The top one of any stack of the rack's magazines, or NULL.
+static inline struct tarn_magazine *tarn_magazine_pop(struct tarn_stack *stack,
+                                                      struct tarn_rack *rack)
+{
+    uint32_t entry = tarn_stack_pop(stack, &rack->table);
+    return entry ? tarn_table_at(&rack->table, entry)->item : NULL;
+}
 
 static inline bool tarn_magazine_has_room(const struct tarn_magazine *magazine, size_t n)
 {
@@ -73,10 +75,10 @@ void tarn_magazine_top_up(struct tarn_magazine *magazine, void *const *objects, 
 size_t tarn_magazine_unload(struct tarn_magazine *magazine, void **objects, size_t most);
 
 // Takes back an empty magazine.
-void tarn_magazine_recycle(struct tarn_rack *rack, struct tarn_spares *spares,
-                           struct tarn_magazine *magazine);
-
-void tarn_spares_return(struct tarn_rack *rack, struct tarn_spares *spares);
+static inline void tarn_rack_put(struct tarn_rack *rack, struct tarn_magazine *magazine)
+{
+    tarn_stack_push(&rack->empty[magazine->kind], &rack->table, magazine->entry);
+}
 
 void tarn_shelf_push(struct tarn_shelf *shelf, struct tarn_rack *rack,
                      struct tarn_magazine *magazine);
@@ -91,8 +93,8 @@ void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
 // grows, so that a later trim check, which shelves what the caches hold, allocates nothing.
 void tarn_rack_provide(struct tarn_rack *rack, size_t objects);
 
-// Frees at most `most` empty magazines that `objects` could never need. Returns how many.
-size_t tarn_rack_shed(struct tarn_rack *rack, size_t objects, size_t most);
+// Whether there are more magazines of a kind than `objects` could ever need.
+bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t objects);
 
 // Frees every magazine, wherever it is.
 void tarn_rack_free(struct tarn_rack *rack);

@@ -18,7 +18,15 @@
 #include <tarn/pool.h>
 
 // What a local can have for other threads.
-enum tarn_offer { TARN_OFFER_OBJECTS, TARN_OFFER_CREDITS, TARN_OFFERS };
+enum tarn_offer { TARN_OFFER_OBJECTS, TARN_OFFER_CREDITS, TARN_OFFER_MAGAZINES, TARN_OFFERS };
+
+// A few empty magazines that one thread keeps, and reaches without an atomic.
+enum { TARN_SPARES = 4 };
+
+struct tarn_spares {
+    uint32_t count[TARN_MAGAZINE_KINDS];
+    struct tarn_magazine *empty[TARN_MAGAZINE_KINDS][TARN_SPARES];
+};
 
 // One thread's or handle's part of a pool. It lives as long as the pool, and passes to a new
 // owner when its own is gone. Each group of fields has lines of its own.
@@ -45,9 +53,10 @@ struct tarn_local {
 
     // The owner works here without `busy`, and other threads take from it.
     _Alignas(TARN_LINE) struct tarn_deque deque;
-    _Atomic size_t credits; // Spare ones, kept from magazines that it took back.
-    _Atomic size_t stocked; // Objects pushed less popped, written by the owner alone,
-    _Atomic size_t stolen;  // and objects stolen. Relaxed: statistics, which may wrap.
+    struct tarn_stack emptied; // Large magazines, past its spares.
+    _Atomic size_t credits;    // Spare ones, kept from magazines that it took back.
+    _Atomic size_t stocked;    // Objects pushed less popped, written by the owner alone,
+    _Atomic size_t stolen;     // and objects stolen. Relaxed: statistics, which may wrap.
 
     // Seldom written.
     _Alignas(TARN_LINE) tarn_pool *pool;

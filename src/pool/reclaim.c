@@ -24,6 +24,7 @@
 #include "pool/census.h"
 #include "pool/check_quarantine.h"
 #include "pool/roster.h"
+#include "pool/spares.h"
 
 #include <string.h>
 
@@ -49,8 +50,7 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
     n = tarn_min(n, credits);
     while (n) {
         size_t load = tarn_min(n, TARN_LARGE_LOAD);
-        struct tarn_magazine *magazine =
-            tarn_magazine_load(&pool->rack, &local->slots[taken + 1], load);
+        struct tarn_magazine *magazine = tarn_magazine_load(pool, &local->slots[taken + 1], load);
         if (!magazine)
             break;
         taken += load;
@@ -78,7 +78,7 @@ static void close_gap(struct tarn_local *local)
 
 void tarn_reclaim_own(struct tarn_local *local, struct tarn_shelf *shelf, size_t keep)
 {
-    tarn_spares_return(&local->pool->rack, &local->spares);
+    tarn_spares_return(local);
     hand_over(local, shelf, keep);
     close_gap(local);
 }

@@ -6,6 +6,7 @@
 #include "pool/census.h"
 #include "pool/object.h"
 #include "pool/reclaim.h"
+#include "pool/spares.h"
 #include "pool/stock.h"
 
 // A thread hides a magazine while it takes from it, so a reserve comes in at least this many.
@@ -19,7 +20,7 @@ static bool prewarm(tarn_pool *pool, size_t n)
     size_t made = 0;
     while (made < credits && (objects[made] = tarn_object_create(pool)))
         made++;
-    struct tarn_magazine *magazine = made ? tarn_magazine_load(&pool->rack, objects, made) : NULL;
+    struct tarn_magazine *magazine = made ? tarn_magazine_load(pool, objects, made) : NULL;
     if (magazine)
         tarn_shelf_push(&pool->depot, &pool->rack, magazine);
     else
@@ -75,6 +76,6 @@ size_t tarn_pool_clear(tarn_pool *pool)
         tarn_objects_trim(pool, objects, n);
         destroyed += n;
     }
-    tarn_rack_shed(&pool->rack, tarn_pool_live(pool), SIZE_MAX);
+    tarn_spares_shed(pool, SIZE_MAX);
     return destroyed;
 }

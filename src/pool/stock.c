@@ -2,13 +2,9 @@
 
 #include "pool/ceiling.h"
 #include "pool/roster.h"
+#include "pool/spares.h"
 
 #include <string.h>
-
-static struct tarn_spares *spares_of(struct tarn_local *local)
-{
-    return local ? &local->spares : NULL;
-}
 
 static bool may_allocate(const struct tarn_local *local)
 {
@@ -73,7 +69,7 @@ static inline struct tarn_magazine *find_room(tarn_pool *pool, struct tarn_local
         return NULL;
     struct tarn_magazine *magazine = magazine_to_share(local, *n);
     if (!magazine)
-        magazine = tarn_magazine_for(&pool->rack, spares_of(local), *n, may_allocate(local));
+        magazine = tarn_magazine_for(pool, local, *n, may_allocate(local));
     if (!magazine)
         tarn_credits_give(pool, *n);
     return magazine;
@@ -144,7 +140,7 @@ static size_t draw_aged(tarn_pool *pool, void **objects, size_t most)
     if (magazine->count)
         tarn_shelf_push(&pool->victim, &pool->rack, magazine);
     else
-        tarn_magazine_recycle(&pool->rack, NULL, magazine);
+        tarn_rack_put(&pool->rack, magazine);
     return n;
 }
 
@@ -160,7 +156,7 @@ static size_t draw_shared(tarn_pool *pool, struct tarn_local *local, void **obje
     if (magazine->count)
         add_to_stock(pool, local, magazine);
     else
-        tarn_magazine_recycle(&pool->rack, NULL, magazine);
+        tarn_rack_put(&pool->rack, magazine);
     return n;
 }
 
@@ -187,7 +183,7 @@ static inline size_t finish_own(struct tarn_local *local, struct tarn_magazine *
     if (magazine->count)
         add_to_stock(local->pool, local, magazine);
     else
-        tarn_magazine_recycle(&local->pool->rack, &local->spares, magazine);
+        tarn_spares_keep(local, magazine);
     tarn_credits_keep(local, n);
     return n;
 }

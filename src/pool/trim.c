@@ -12,6 +12,7 @@
 #include "pool/object.h"
 #include "pool/reclaim.h"
 #include "pool/registry.h"
+#include "pool/spares.h"
 #include "pool/stock.h"
 
 // The objects or magazines that one step handles.
@@ -133,7 +134,7 @@ static void step_pool(struct tarn_sweep *sweep, tarn_pool *pool, const tarn_sett
     } else if (pool->condemned) {
         sweep->destroyed += destroy_condemned(pool);
     } else if (sweep->stage == TARN_SWEEP_SHED) {
-        if (tarn_rack_shed(&pool->rack, tarn_pool_live(pool), STEP) < STEP) {
+        if (tarn_spares_shed(pool, STEP) < STEP) {
             pool->ageing = young_objects(pool);
             sweep->stage = TARN_SWEEP_AGE;
         }
