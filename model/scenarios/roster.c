@@ -3,6 +3,7 @@
 #include "pool/ceiling.h"
 #include "pool/spares.h"
 #include "pool/stock.h"
+#include "pool/victim.h"
 #include "support.h"
 
 static tarn_cache *handle;
@@ -89,10 +90,8 @@ static void keep_magazine(void)
 static void setup_magazines(void)
 {
     setup_objects();
-    for (int kept = 0; kept <= TARN_SPARES; kept++) {
-        empty = tarn_magazine_make(&tested->rack, TARN_LARGE);
-        keep_magazine();
-    }
+    empty = tarn_magazine_make(&tested->rack, TARN_LARGE);
+    keep_magazine();
     ALWAYS(tarn_magazine_for(tested, NULL, TARN_LARGE_LOAD, false) == empty);
 }
 
@@ -109,3 +108,36 @@ static void check_magazines(void)
 
 SCENARIO(roster_magazines) = {
     setup_magazines, {keep_magazine, find_magazines, find_magazines}, check_magazines, 4, 6};
+
+// A thread draws one of two aged objects, and hides the other for a moment.
+
+static void *drawn;
+
+static void setup_aged(void)
+{
+    pool_open(2, TARN_TRIM_NEVER);
+    handle = tarn_cache_open(tested, 0);
+    owner = tarn_local_of(handle);
+    void *objects[2];
+    ALWAYS(tarn_pool_get_many(tested, objects, 2) == 2);
+    ALWAYS(tarn_credits_take(tested, NULL, 2) == 2);
+    tarn_victim_add(tested, owner, tarn_magazine_load(tested, objects, 2));
+}
+
+static void draw_aged(void)
+{
+    ALWAYS(tarn_stock_take(tested, owner, &drawn, 1) == 1);
+}
+
+static void find_aged(void)
+{
+    model_add(&found, tarn_roster_find(tested, TARN_OFFER_AGED, NULL) == owner);
+}
+
+static void check_aged(void)
+{
+    tarn_pool_discard(tested, drawn);
+    finish(TARN_OFFER_AGED);
+}
+
+SCENARIO(roster_aged) = {setup_aged, {draw_aged, find_aged, find_aged}, check_aged, 4, 5};

@@ -19,13 +19,15 @@ static size_t stocked_in(struct tarn_local *local)
 struct tarn_census tarn_census(tarn_pool *pool)
 {
     struct tarn_census census = {.idle = tarn_count(&pool->depot.objects) +
-                                         tarn_count(&pool->victim.objects) +
-                                         tarn_count(&pool->checks.quarantined)};
+                                         tarn_count(&pool->checks.quarantined),
+                                 .aged = tarn_count(&pool->victim.objects)};
     TARN_EACH_LOCAL (local, pool) {
         size_t cached = tarn_cached_in(local);
         census.idle += cached + stocked_in(local);
         census.cached += cached;
         census.filled += cached != 0;
+        census.aged += tarn_count(&local->victim.objects);
     }
+    census.idle += census.aged;
     return census;
 }

@@ -7,7 +7,8 @@
 
 struct tarn_census {
     size_t idle;
-    size_t cached; // Of those, the ones in caches.
+    size_t cached; // Of those, the ones in caches,
+    size_t aged;   // and the ones in the victim.
     size_t filled; // Caches that hold any.
 };
 

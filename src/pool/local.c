@@ -5,6 +5,7 @@
 #include "pool/pin.h"
 #include "pool/reclaim.h"
 #include "pool/roster.h"
+#include "pool/spares.h"
 
 #include <string.h>
 
@@ -20,8 +21,10 @@ static struct tarn_local *make_local(tarn_pool *pool)
     local->pool = pool;
     tarn_deque_init(&local->deque);
     tarn_list_init(&local->link);
-    if (local->slots && tarn_roster_add(pool, local))
+    if (local->slots && tarn_roster_add(pool, local)) {
+        tarn_spares_provide(pool);
         return local;
+    }
     tarn_magazine_array_free(local->slots);
     TARN_DELETE(struct tarn_local, local);
     return NULL;

@@ -136,18 +136,28 @@ void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
     tarn_shelf_push(shelf, rack, magazine);
 }
 
-void tarn_rack_provide(struct tarn_rack *rack, size_t objects)
+static void provide_kind(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t wanted)
 {
-    if (objects < 2)
-        return;
-    enum tarn_magazine_kind kind = tarn_magazine_kind_for(objects);
-    size_t wanted = objects / HALF_LOAD + PARTLY_FILLED;
     while (magazines_made(rack, kind) < wanted) {
         struct tarn_magazine *magazine = tarn_magazine_make(rack, kind);
         if (!magazine)
             return;
         tarn_rack_put(rack, magazine);
     }
+}
+
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_shelves)
+{
+    if (objects < 2)
+        return;
+    size_t small = tarn_min(more_shelves, objects);
+    if (tarn_magazine_kind_for(objects) == TARN_SMALL)
+        small += PARTLY_FILLED;
+    else
+        provide_kind(rack, TARN_LARGE,
+                     tarn_min(objects / HALF_LOAD + more_shelves, objects / TARN_SMALL_LOAD) +
+                         PARTLY_FILLED);
+    provide_kind(rack, TARN_SMALL, small);
 }
 
 bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t objects)

@@ -89,9 +89,9 @@ struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack 
 void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
                      struct tarn_magazine *magazine);
 
-// Makes, ahead of need, the magazines that `objects` idle objects take. A pool calls it as it
-// grows, so that a later trim check, which shelves what the caches hold, allocates nothing.
-void tarn_rack_provide(struct tarn_rack *rack, size_t objects);
+// Makes the magazines that `objects` idle objects take in one thread's tiers, and on
+// `more_shelves`.
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_shelves);
 
 // Whether there are more magazines of a kind than `objects` could ever need.
 bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t objects);

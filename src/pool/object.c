@@ -1,12 +1,12 @@
 #include "pool/object.h"
 
-#include "base/arith.h"
 #include "base/lifecycle.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "pool/ceiling.h"
 #include "pool/check_record.h"
 #include "pool/pin.h"
+#include "pool/spares.h"
 
 #include <errno.h>
 
@@ -69,7 +69,7 @@ void *tarn_object_create(tarn_pool *pool)
                               &pool->peak, &peak, live, memory_order_relaxed, memory_order_relaxed))
         ;
     tarn_ceiling_note_create(pool, created);
-    tarn_rack_provide(&pool->rack, tarn_min(live, tarn_count(&pool->ceiling)));
+    tarn_spares_provide(pool);
     return object;
 }
 

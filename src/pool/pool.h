@@ -1,6 +1,6 @@
 // The pool's shared state.
 //
-//   get:  thread cache -> own deque -> depot -> other deques -> victim -> create
+//   get:  thread cache -> own deque -> own victim -> depot -> other deques -> victim -> create
 //   put:  reset -> thread cache -> own deque -> destroy, if the ceiling is reached
 //   trim: destroy from the victim; then caches, deques and depot become the victim
 //
@@ -18,15 +18,15 @@
 #include <tarn/pool.h>
 
 // What a local can have for other threads.
-enum tarn_offer { TARN_OFFER_OBJECTS, TARN_OFFER_CREDITS, TARN_OFFER_MAGAZINES, TARN_OFFERS };
-
-// A few empty magazines that one thread keeps, and reaches without an atomic.
-enum { TARN_SPARES = 4 };
-
-struct tarn_spares {
-    uint32_t count[TARN_MAGAZINE_KINDS];
-    struct tarn_magazine *empty[TARN_MAGAZINE_KINDS][TARN_SPARES];
+enum tarn_offer {
+    TARN_OFFER_OBJECTS,
+    TARN_OFFER_AGED,
+    TARN_OFFER_CREDITS,
+    TARN_OFFER_MAGAZINES,
+    TARN_OFFERS
 };
+
+enum { TARN_SPARES = 4 };
 
 // One thread's or handle's part of a pool. It lives as long as the pool, and passes to a new
 // owner when its own is gone. Each group of fields has lines of its own.
@@ -47,16 +47,19 @@ struct tarn_local {
     uint64_t marked_before;    // The barrier that must run before a trim may take them.
 
     // The owner's alone.
-    struct tarn_spares spares;
+    struct tarn_magazine *spares[TARN_SPARES]; // Small empty ones.
+    size_t spare_count;
     struct tarn_local *neighbour; // The last cache that it asked to shrink.
     const void *last_stocked;     // For the double-put test of heavy objects.
 
     // The owner works here without `busy`, and other threads take from it.
     _Alignas(TARN_LINE) struct tarn_deque deque;
-    struct tarn_stack emptied; // Large magazines, past its spares.
+    struct tarn_stack emptied; // Large empty magazines.
     _Atomic size_t credits;    // Spare ones, kept from magazines that it took back.
     _Atomic size_t stocked;    // Objects pushed less popped, written by the owner alone,
     _Atomic size_t stolen;     // and objects stolen. Relaxed: statistics, which may wrap.
+
+    struct tarn_shelf victim; // Its part of the older generation.
 
     // Seldom written.
     _Alignas(TARN_LINE) tarn_pool *pool;
@@ -122,7 +125,7 @@ struct tarn_pool {
     _Atomic int calling_back; // Creates and destroys in progress. Relaxed: see end_pool.
 
     struct tarn_shelf depot;  // Prewarmed objects, those of exited threads, and leftovers.
-    struct tarn_shelf victim; // The older generation.
+    struct tarn_shelf victim; // The rest of the older generation: see victim.h.
     struct tarn_rack rack;
 
     // Under the control lock.

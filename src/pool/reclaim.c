@@ -25,6 +25,7 @@
 #include "pool/check_quarantine.h"
 #include "pool/roster.h"
 #include "pool/spares.h"
+#include "pool/victim.h"
 
 #include <string.h>
 
@@ -57,7 +58,10 @@ static void hand_over(struct tarn_local *local, struct tarn_shelf *shelf, size_t
         credits -= load;
         n -= load;
         atomic_store_explicit(&local->taken, taken, memory_order_relaxed);
-        tarn_shelf_pack(shelf, &pool->rack, magazine);
+        if (shelf == &pool->victim)
+            tarn_victim_add(pool, local, magazine);
+        else
+            tarn_shelf_pack(shelf, &pool->rack, magazine);
     }
     // Those that found no magazine stay, and so do their credits.
     tarn_capacity_add(local, n);

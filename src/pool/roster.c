@@ -35,6 +35,8 @@ static bool has_offer(struct tarn_local *local, enum tarn_offer offer)
 {
     if (offer == TARN_OFFER_OBJECTS)
         return !tarn_deque_empty(&local->deque);
+    if (offer == TARN_OFFER_AGED)
+        return !tarn_stack_empty(&local->victim.stack);
     if (offer == TARN_OFFER_MAGAZINES)
         return !tarn_stack_empty(&local->emptied);
     return atomic_load_explicit(&local->credits, memory_order_seq_cst) != 0;

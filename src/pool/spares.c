@@ -1,5 +1,6 @@
 #include "pool/spares.h"
 
+#include "base/arith.h"
 #include "pool/roster.h"
 
 // From the rack, or else from any thread.
@@ -16,13 +17,17 @@ static struct tarn_magazine *find_shared(tarn_pool *pool, const struct tarn_loca
     return magazine;
 }
 
+static inline struct tarn_magazine *find_own(struct tarn_local *local, enum tarn_magazine_kind kind)
+{
+    if (kind == TARN_LARGE)
+        return tarn_magazine_pop(&local->emptied, &local->pool->rack);
+    return local->spare_count ? local->spares[--local->spare_count] : NULL;
+}
+
 static inline struct tarn_magazine *find_empty(tarn_pool *pool, struct tarn_local *local,
                                                enum tarn_magazine_kind kind)
 {
-    if (local && local->spares.count[kind])
-        return local->spares.empty[kind][--local->spares.count[kind]];
-    struct tarn_magazine *magazine =
-        local && kind == TARN_LARGE ? tarn_magazine_pop(&local->emptied, &pool->rack) : NULL;
+    struct tarn_magazine *magazine = local ? find_own(local, kind) : NULL;
     return magazine ? magazine : find_shared(pool, local, kind);
 }
 
@@ -46,14 +51,12 @@ struct tarn_magazine *tarn_magazine_load(tarn_pool *pool, void *const *objects, 
 
 void tarn_spares_keep(struct tarn_local *local, struct tarn_magazine *magazine)
 {
-    struct tarn_spares *spares = &local->spares;
     struct tarn_rack *rack = &local->pool->rack;
-    enum tarn_magazine_kind kind = magazine->kind;
-    if (spares->count[kind] < TARN_SPARES) {
-        spares->empty[kind][spares->count[kind]++] = magazine;
-    } else if (kind == TARN_LARGE) {
+    if (magazine->kind == TARN_LARGE) {
         tarn_stack_push(&local->emptied, &rack->table, magazine->entry);
         tarn_roster_offer(local, TARN_OFFER_MAGAZINES);
+    } else if (local->spare_count < TARN_SPARES) {
+        local->spares[local->spare_count++] = magazine;
     } else {
         tarn_rack_put(rack, magazine);
     }
@@ -61,10 +64,14 @@ void tarn_spares_keep(struct tarn_local *local, struct tarn_magazine *magazine)
 
 void tarn_spares_return(struct tarn_local *local)
 {
-    struct tarn_spares *spares = &local->spares;
-    for (size_t kind = 0; kind < TARN_MAGAZINE_KINDS; kind++)
-        while (spares->count[kind])
-            tarn_rack_put(&local->pool->rack, spares->empty[kind][--spares->count[kind]]);
+    while (local->spare_count)
+        tarn_rack_put(&local->pool->rack, local->spares[--local->spare_count]);
+}
+
+void tarn_spares_provide(tarn_pool *pool)
+{
+    tarn_rack_provide(&pool->rack, tarn_min(tarn_pool_live(pool), tarn_count(&pool->ceiling)),
+                      pool->heavy ? 0 : tarn_excess(tarn_count(&pool->locals), 1));
 }
 
 size_t tarn_spares_shed(tarn_pool *pool, size_t most)

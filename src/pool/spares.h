@@ -1,6 +1,7 @@
-// Where an empty magazine comes from, and goes:
+// Where an empty magazine comes from, before one is allocated:
 //
-//   own spares -> own emptied stack -> rack -> other threads' emptied stacks -> allocate
+//   small:  own spares -> rack -> as for a large one
+//   large:  own emptied stack -> rack -> other threads' emptied stacks
 //
 // A thread keeps those that it has emptied itself, since their arrays are in its processor's cache.
 // All lock-free, apart from the allocator.
@@ -20,8 +21,12 @@ struct tarn_magazine *tarn_magazine_load(tarn_pool *pool, void *const *objects, 
 // For the owner: takes back an empty magazine.
 void tarn_spares_keep(struct tarn_local *local, struct tarn_magazine *magazine);
 
-// For the owner: gives the rack those that other threads cannot take.
+// For the owner: gives the rack its small ones, which other threads cannot take.
 void tarn_spares_return(struct tarn_local *local);
+
+// Makes magazines ahead of need. A pool calls it as it gains objects or threads, so that a later
+// trim check, which shelves what each cache holds, allocates nothing.
+void tarn_spares_provide(tarn_pool *pool);
 
 // Frees at most `most` empty magazines that the live objects could never need. Returns how many.
 size_t tarn_spares_shed(tarn_pool *pool, size_t most);

@@ -3,6 +3,7 @@
 #include "pool/ceiling.h"
 #include "pool/roster.h"
 #include "pool/spares.h"
+#include "pool/victim.h"
 
 #include <string.h>
 
@@ -49,8 +50,8 @@ static struct tarn_magazine *take_back_newest(struct tarn_local *local)
 // A real-time cache fills every magazine, since the rack has only so many and it cannot add one.
 static struct tarn_magazine *magazine_to_share(struct tarn_local *local, size_t n)
 {
-    if (!local || (!local->real_time && (n > TARN_SMALL_LOAD / 2 ||
-                                         local->spares.count[TARN_SMALL] || local->pool->heavy)))
+    if (!local || (!local->real_time &&
+                   (n > TARN_SMALL_LOAD / 2 || local->spare_count || local->pool->heavy)))
         return NULL;
     struct tarn_magazine *magazine = take_back_newest(local);
     if (!magazine || (local->real_time ? tarn_magazine_has_room(magazine, n)
@@ -115,43 +116,33 @@ size_t tarn_stock_spill(struct tarn_local *local, size_t n)
     return n;
 }
 
-// A magazine of the younger generation, from the depot or any deque.
-static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local *asker)
+// A magazine of the younger generation, from the depot or any deque. It sets `*owner` to that
+// deque's, or NULL.
+static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local *asker,
+                                        struct tarn_local **owner)
 {
+    *owner = NULL;
     struct tarn_magazine *magazine = tarn_shelf_pop(&pool->depot, &pool->rack);
-    while (!magazine) {
-        struct tarn_local *owner = tarn_roster_find(pool, TARN_OFFER_OBJECTS, asker);
-        if (!owner)
-            break;
-        magazine = tarn_deque_steal(&owner->deque);
+    while (!magazine && (*owner = tarn_roster_find(pool, TARN_OFFER_OBJECTS, asker))) {
+        magazine = tarn_deque_steal(&(*owner)->deque);
         if (magazine)
-            atomic_fetch_add_explicit(&owner->stolen, magazine->count, memory_order_relaxed);
+            atomic_fetch_add_explicit(&(*owner)->stolen, magazine->count, memory_order_relaxed);
     }
     return magazine;
 }
 
-// These two leave the objects' credits with the caller.
-static size_t draw_aged(tarn_pool *pool, void **objects, size_t most)
-{
-    struct tarn_magazine *magazine = tarn_shelf_pop(&pool->victim, &pool->rack);
-    if (!magazine)
-        return 0;
-    size_t n = tarn_magazine_unload(magazine, objects, most);
-    if (magazine->count)
-        tarn_shelf_push(&pool->victim, &pool->rack, magazine);
-    else
-        tarn_rack_put(&pool->rack, magazine);
-    return n;
-}
-
-// From any tier but the caller's deque.
+// From any tier but the caller's deque. It leaves the objects' credits with the caller.
 static size_t draw_shared(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
                           size_t most_aged)
 {
-    struct tarn_magazine *magazine = find_young(pool, local);
+    size_t n = local ? tarn_victim_draw(pool, local, objects, most_aged) : 0;
+    if (n)
+        return n;
+    struct tarn_local *owner;
+    struct tarn_magazine *magazine = find_young(pool, local, &owner);
     if (!magazine)
-        return draw_aged(pool, objects, most_aged);
-    size_t n = tarn_magazine_unload(magazine, objects, most);
+        return tarn_victim_draw_any(pool, local, objects, most_aged);
+    n = tarn_magazine_unload(magazine, objects, most);
     // Where objects flow one way, it is the putting thread that needs the magazine and the credits.
     if (magazine->count)
         add_to_stock(pool, local, magazine);
@@ -168,7 +159,7 @@ static size_t release_credits(tarn_pool *pool, size_t n)
 
 size_t tarn_stock_take_aged(tarn_pool *pool, void **objects, size_t most)
 {
-    return release_credits(pool, draw_aged(pool, objects, most));
+    return release_credits(pool, tarn_victim_draw_any(pool, NULL, objects, most));
 }
 
 void *tarn_stock_take_with_credit(tarn_pool *pool)
@@ -216,10 +207,11 @@ bool tarn_stock_is_newest(struct tarn_local *local, const void *object)
 
 size_t tarn_stock_age(tarn_pool *pool)
 {
-    struct tarn_magazine *magazine = find_young(pool, NULL);
+    struct tarn_local *owner;
+    struct tarn_magazine *magazine = find_young(pool, NULL, &owner);
     if (!magazine)
         return 0;
     size_t count = magazine->count;
-    tarn_shelf_pack(&pool->victim, &pool->rack, magazine);
+    tarn_victim_add(pool, owner, magazine);
     return count;
 }

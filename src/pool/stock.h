@@ -1,4 +1,4 @@
-// The tiers past the cache, as one store: own deque, depot, other deques, victim. All lock-free.
+// The tiers past the cache, as one store, in the order that pool.h gives. All lock-free.
 // `local` is the caller's own, or NULL if it has none.
 #ifndef TARN_POOL_STOCK_H
 #define TARN_POOL_STOCK_H
@@ -10,8 +10,10 @@ static inline bool tarn_stock_is_bare(struct tarn_local *local)
 {
     tarn_pool *pool = local->pool;
     return tarn_count(&local->stocked) == tarn_count(&local->stolen) &&
-           !tarn_count(&pool->depot.objects) && !tarn_count(&pool->victim.objects) &&
-           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_OBJECTS);
+           !tarn_count(&local->victim.objects) && !tarn_count(&pool->depot.objects) &&
+           !tarn_count(&pool->victim.objects) &&
+           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_OBJECTS) &&
+           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_AGED);
 }
 
 // Takes at most `most` objects from one magazine. Returns how many: 0 only if all tiers seemed

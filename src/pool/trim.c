@@ -81,12 +81,11 @@ static size_t judge(tarn_pool *pool, const tarn_settings *settings)
     if (pool->options.trim == TARN_TRIM_NEVER)
         return 0;
     struct tarn_census census = tarn_census(pool);
-    size_t unused = tarn_count(&pool->victim.objects);
-    size_t most = tarn_min(unused, tarn_excess(census.idle, pool->reserve));
+    size_t most = tarn_min(census.aged, tarn_excess(census.idle, pool->reserve));
     if (pool->options.trim == TARN_TRIM_GENERATIONAL)
         return most;
 
-    bool idle = mostly_unused(pool, unused, census, settings);
+    bool idle = mostly_unused(pool, census.aged, census, settings);
     pool->idle_checks = idle ? tarn_min(pool->idle_checks + 1, settings->hysteresis) : 0;
     if (pool->idle_checks < settings->hysteresis)
         return 0;
@@ -109,7 +108,7 @@ static size_t destroy_condemned(tarn_pool *pool)
 static size_t young_objects(tarn_pool *pool)
 {
     struct tarn_census census = tarn_census(pool);
-    return tarn_excess(census.idle - census.cached, tarn_count(&pool->victim.objects));
+    return census.idle - census.cached - census.aged;
 }
 
 // Ages no more than were there at the start, or a busy pool would keep a check going for ever.

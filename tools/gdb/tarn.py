@@ -146,7 +146,7 @@ def idle_in(pool):
         first, last = bank["members"].type.range()
         for local in filter(None, (bank["members"][i] for i in range(first, last + 1))):
             top = int(local["cache"]["top"] - local["slots"])
-            idle += max(top - int(local["taken"]), 0)
+            idle += max(top - int(local["taken"]), 0) + int(local["victim"]["objects"])
             idle += max(signed(int(local["stocked"] - local["stolen"]), 32), 0)
         bank = bank["next"]
     return idle

@@ -1,4 +1,5 @@
-// Threads keep the magazines that they empty, but hide none from a thread or a trim that needs them.
+// Threads keep the magazines that they empty, but hide none from a thread or a trim that needs
+// them.
 #include "check.h"
 #include "pool/roster.h"
 #include "support/pools.h"
@@ -46,7 +47,7 @@ TEST(a_trim_frees_the_magazines_of_a_thread_that_sleeps)
     for (size_t i = 0; i < OBJECTS; i++)
         tarn_pool_discard(pool, held[i]);
     trim_times(pool, 3);
-    CHECK_LE(large_magazines(pool), TARN_SPARES);
+    CHECK_EQ(large_magazines(pool), 0);
     actor_stop(sleeper);
     CHECK_EQ(tarn_pool_destroy(pool), 0);
 }
