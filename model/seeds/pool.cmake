@@ -42,7 +42,7 @@ relax(src/pool/roster.c tarn_bank_find seq_cst AFTER atomic_fetch_and)
 seed(roster_magazines push_only_releases)
 swap(${stack} tarn_stack_push memory_order_seq_cst memory_order_release)
 seed(roster_aged rest_not_offered)
-swap(src/pool/victim.c tarn_victim_draw "tarn_roster_offer(owner, TARN_OFFER_AGED)" "(void)0")
+swap(src/pool/victim.c tarn_victim_draw "offer_aged(owner)" "(void)0")
 
 seed(reclaim_hits no_barrier)
 swap(${reclaim} tarn_reclaim_barrier "tarn_os_barrier()" true)

@@ -146,16 +146,17 @@ static void provide_kind(struct tarn_rack *rack, enum tarn_magazine_kind kind, s
     }
 }
 
-void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_shelves)
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_threads)
 {
     if (objects < 2)
         return;
-    size_t small = tarn_min(more_shelves, objects);
+    // Each has a partly filled one on its shelf, and its spares.
+    size_t small = tarn_min(more_threads * (1 + TARN_SPARES), objects);
     if (tarn_magazine_kind_for(objects) == TARN_SMALL)
         small += PARTLY_FILLED;
     else
         provide_kind(rack, TARN_LARGE,
-                     tarn_min(objects / HALF_LOAD + more_shelves, objects / TARN_SMALL_LOAD) +
+                     tarn_min(objects / HALF_LOAD + more_threads, objects / TARN_SMALL_LOAD) +
                          PARTLY_FILLED);
     provide_kind(rack, TARN_SMALL, small);
 }

@@ -34,7 +34,10 @@ struct tarn_rack {
     _Alignas(TARN_LINE) struct tarn_stack empty[TARN_MAGAZINE_KINDS];
 };
 
-// Full magazines without an owner: the depot, or the victim.
+// The small empty magazines that one thread may keep to itself.
+enum { TARN_SPARES = 4 };
+
+// Loaded magazines that any thread may take: the depot, or a part of the victim.
 struct tarn_shelf {
     _Alignas(TARN_LINE) struct tarn_stack stack;
     _Atomic size_t objects; // Relaxed. Never under the true count: a get trusts a 0.
@@ -89,9 +92,9 @@ struct tarn_magazine *tarn_shelf_pop(struct tarn_shelf *shelf, struct tarn_rack 
 void tarn_shelf_pack(struct tarn_shelf *shelf, struct tarn_rack *rack,
                      struct tarn_magazine *magazine);
 
-// Makes the magazines that `objects` idle objects take in one thread's tiers, and on
-// `more_shelves`.
-void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_shelves);
+// Makes the magazines that `objects` idle objects take in one thread's tiers, and in those of
+// `more_threads`.
+void tarn_rack_provide(struct tarn_rack *rack, size_t objects, size_t more_threads);
 
 // Whether there are more magazines of a kind than `objects` could ever need.
 bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind, size_t objects);

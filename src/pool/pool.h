@@ -1,6 +1,7 @@
 // The pool's shared state.
 //
-//   get:  thread cache -> own deque -> own victim -> depot -> other deques -> victim -> create
+//   get:  thread cache -> own deque -> depot -> other deques -> victim -> create
+//         (for the first few after a trim check, its own victim comes before the depot)
 //   put:  reset -> thread cache -> own deque -> destroy, if the ceiling is reached
 //   trim: destroy from the victim; then caches, deques and depot become the victim
 //
@@ -25,8 +26,6 @@ enum tarn_offer {
     TARN_OFFER_MAGAZINES,
     TARN_OFFERS
 };
-
-enum { TARN_SPARES = 4 };
 
 // One thread's or handle's part of a pool. It lives as long as the pool, and passes to a new
 // owner when its own is gone. Each group of fields has lines of its own.

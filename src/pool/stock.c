@@ -135,14 +135,11 @@ static struct tarn_magazine *find_young(tarn_pool *pool, const struct tarn_local
 static size_t draw_shared(tarn_pool *pool, struct tarn_local *local, void **objects, size_t most,
                           size_t most_aged)
 {
-    size_t n = local ? tarn_victim_draw(pool, local, objects, most_aged) : 0;
-    if (n)
-        return n;
     struct tarn_local *owner;
     struct tarn_magazine *magazine = find_young(pool, local, &owner);
     if (!magazine)
         return tarn_victim_draw_any(pool, local, objects, most_aged);
-    n = tarn_magazine_unload(magazine, objects, most);
+    size_t n = tarn_magazine_unload(magazine, objects, most);
     // Where objects flow one way, it is the putting thread that needs the magazine and the credits.
     if (magazine->count)
         add_to_stock(pool, local, magazine);
@@ -186,12 +183,22 @@ size_t tarn_stock_take(tarn_pool *pool, struct tarn_local *local, void **objects
                     : release_credits(pool, draw_shared(pool, local, objects, most, most));
 }
 
+// After a check a thread goes back to its own objects, but only for a cache's worth. Beyond that,
+// threads that take turns must share the young ones, or none would ever stay unused.
+static size_t refill_from_shared(struct tarn_local *local, size_t most, size_t most_aged)
+{
+    tarn_pool *pool = local->pool;
+    void **objects = &local->slots[1];
+    size_t n =
+        local->drawn < TARN_CACHE_SLOTS_ ? tarn_victim_draw(pool, local, objects, most_aged) : 0;
+    return release_credits(pool, n ? n : draw_shared(pool, local, objects, most, most_aged));
+}
+
 size_t tarn_stock_refill(struct tarn_local *local, size_t most, size_t most_aged)
 {
     struct tarn_magazine *magazine = take_back_newest(local);
     if (!magazine)
-        return release_credits(local->pool,
-                               draw_shared(local->pool, local, &local->slots[1], most, most_aged));
+        return refill_from_shared(local, most, most_aged);
     size_t n = magazine->count;
     if (n > TARN_SMALL_LOAD && n <= most)
         trade_arrays(local, magazine, 0);

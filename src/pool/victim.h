@@ -12,9 +12,8 @@
 void tarn_victim_add(tarn_pool *pool, struct tarn_local *owner, struct tarn_magazine *magazine);
 
 // These take at most `most` objects from one magazine, and return how many. Their credits become
-// the caller's.
+// the caller's. The second tries every shelf, starting with that of `asker`, which may be NULL.
 size_t tarn_victim_draw(tarn_pool *pool, struct tarn_local *owner, void **objects, size_t most);
-size_t tarn_victim_draw_any(tarn_pool *pool, const struct tarn_local *asker, void **objects,
-                            size_t most);
+size_t tarn_victim_draw_any(tarn_pool *pool, struct tarn_local *asker, void **objects, size_t most);
 
 #endif

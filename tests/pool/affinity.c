@@ -103,3 +103,16 @@ TEST(another_thread_takes_those_aged_objects_before_it_creates)
     CHECK_EQ(tarn_pool_inspect(pool).created, THREADS * 100);
     stop_all(pool);
 }
+
+TEST(threads_that_take_turns_keep_no_more_than_their_caches)
+{
+    NEEDS(HAS_BARRIER);
+    tarn_pool *pool = start_warm(MOST_HELD);
+    for (int round = 0; round < 4; round++) {
+        tarn_pool_trim(pool);
+        for (size_t i = 0; i < THREADS; i++)
+            burst_on(users[i].thread, pool, MOST_HELD);
+    }
+    CHECK_LE(idle_in(pool), MOST_HELD + THREADS * TARN_CACHE_KEEP_MAX);
+    stop_all(pool);
+}

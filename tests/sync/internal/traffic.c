@@ -81,6 +81,7 @@ static void oversleep(void *unused)
     (void)unused;
     CHECK_EQ(prctl(PR_SET_TIMERSLACK, (unsigned long)TARN_MS(50)), 0);
     tarn_loop *loop = tarn_loop_get();
+    CHECK_EQ(loop->next_doze, 0);
     // Another timer's interrupt may end a doze early.
     for (int dozes = 0; loop->next_doze < tarn_os_now() + TARN_MS(10); dozes++) {
         CHECK_LE(dozes, 10000);
@@ -90,11 +91,12 @@ static void oversleep(void *unused)
     loop->next_doze = TARN_FOREVER;
     linger_in_a_flood(loop, TARN_FOREVER);
     CHECK_EQ(loop->next_doze, TARN_FOREVER);
-    loop->next_doze = 0; // The next thread reuses the loop.
 }
 
 TASK_TEST(a_loop_that_oversleeps_stops_dozing)
 {
+    // The second thread reuses the loop.
+    on_new_thread(oversleep, NULL);
     on_new_thread(oversleep, NULL);
 }
 
