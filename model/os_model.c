@@ -89,6 +89,11 @@ int64_t tarn_os_now(void)
     return model_now();
 }
 
+int64_t tarn_os_timer_slack(void)
+{
+    return 0;
+}
+
 bool tarn_os_barrier_prepare(void)
 {
     return true;

@@ -89,7 +89,7 @@ TARN_INLINE tarn_result tarn_take(tarn_task task)
 ///
 /// While it receives a long run of short jobs that fill every processor, it leaves those to the
 /// workers, and sees results and other threads' messages about every 0.1 ms. A thread whose
-/// timers are coarser than that seldom does so.
+/// timer slack is 0.2 ms or more never does so.
 TARN_API tarn_result tarn_wait(tarn_task task);
 
 /// Consumes the task, and has `fn` receive its result on the calling thread. If that thread exits

@@ -70,6 +70,8 @@ static inline void tarn_os_nap(int64_t ns)
     static _Atomic uint32_t never_woken;
     tarn_os_wait(&never_woken, 0, ns);
 }
+// By how many ns the system may prolong this thread's sleeps, even with a processor free.
+int64_t tarn_os_timer_slack(void);
 // Whether such a sleep can be much shorter than a millisecond.
 #ifdef _WIN32
 enum { TARN_OS_NAPS_BRIEFLY = false };

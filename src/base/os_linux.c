@@ -13,6 +13,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -94,6 +95,14 @@ void tarn_os_wait(_Atomic uint32_t *word, uint32_t expected, int64_t ns)
 void tarn_os_wake(_Atomic uint32_t *word, int sleepers)
 {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleepers);
+}
+
+int64_t tarn_os_timer_slack(void)
+{
+    int saved = errno;
+    long slack = syscall(SYS_prctl, PR_GET_TIMERSLACK, 0, 0, 0, 0);
+    errno = saved;
+    return slack < 0 ? TARN_FOREVER : slack;
 }
 
 static bool membarrier(int command)

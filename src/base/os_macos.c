@@ -87,6 +87,11 @@ void tarn_os_wake(_Atomic uint32_t *word, int sleepers)
 }
 
 // macOS documents no such call.
+int64_t tarn_os_timer_slack(void)
+{
+    return 0;
+}
+
 bool tarn_os_barrier_prepare(void)
 {
     return false;

@@ -176,6 +176,11 @@ int64_t tarn_os_now(void)
            count.QuadPart % rate.QuadPart * TARN_SECONDS(1) / rate.QuadPart;
 }
 
+int64_t tarn_os_timer_slack(void)
+{
+    return TARN_MS(16);
+}
+
 bool tarn_os_barrier_prepare(void)
 {
     // Wine's may return without doing anything, and to trust it would give an object two owners.

@@ -46,7 +46,7 @@ struct tarn_local *tarn_bank_find(struct tarn_bank *bank, enum tarn_offer offer,
                                   const struct tarn_local *asker)
 {
     uint64_t below_asker = asker ? ((uint64_t)1 << asker->place) - 1 : 0;
-    uint64_t bits = atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
+    uint64_t bits = tarn_bank_offers(bank, offer);
     while (bits) {
         unsigned place = TARN_TOP_BIT_(bits & below_asker ? bits & below_asker : bits);
         struct tarn_local *local = local_at(bank, place);

@@ -43,12 +43,10 @@ static inline void tarn_roster_offer(struct tarn_local *local, enum tarn_offer o
         atomic_fetch_or_explicit(offers, bit, memory_order_seq_cst);
 }
 
-// The first bank from `bank` on with a bit set for `offer`, or NULL.
-static inline struct tarn_bank *tarn_bank_offering(struct tarn_bank *bank, enum tarn_offer offer)
+// A bit for each member that may have `offer`.
+static inline uint64_t tarn_bank_offers(struct tarn_bank *bank, enum tarn_offer offer)
 {
-    while (bank && !atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst))
-        bank = bank->next;
-    return bank;
+    return atomic_load_explicit(&bank->offers[offer], memory_order_seq_cst);
 }
 
 // Tries the members of `bank` whose bits are set, and clears those that have nothing.
@@ -60,13 +58,11 @@ struct tarn_local *tarn_bank_find(struct tarn_bank *bank, enum tarn_offer offer,
 static inline struct tarn_local *tarn_roster_find(tarn_pool *pool, enum tarn_offer offer,
                                                   const struct tarn_local *asker)
 {
-    struct tarn_bank *bank = tarn_roster_newest(pool);
-    for (; (bank = tarn_bank_offering(bank, offer)); bank = bank->next) {
-        struct tarn_local *local = tarn_bank_find(bank, offer, asker);
-        if (local)
-            return local;
-    }
-    return NULL;
+    struct tarn_local *local = NULL;
+    for (struct tarn_bank *bank = tarn_roster_newest(pool); bank && !local; bank = bank->next)
+        if (tarn_bank_offers(bank, offer))
+            local = tarn_bank_find(bank, offer, asker);
+    return local;
 }
 
 // Frees the banks and their members.

@@ -9,11 +9,13 @@
 static inline bool tarn_stock_is_bare(struct tarn_local *local)
 {
     tarn_pool *pool = local->pool;
-    return tarn_count(&local->stocked) == tarn_count(&local->stolen) &&
-           !tarn_count(&local->victim.objects) && !tarn_count(&pool->depot.objects) &&
-           !tarn_count(&pool->victim.objects) &&
-           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_OBJECTS) &&
-           !tarn_bank_offering(tarn_roster_newest(pool), TARN_OFFER_AGED);
+    bool bare = tarn_count(&local->stocked) == tarn_count(&local->stolen) &&
+                !tarn_count(&local->victim.objects) && !tarn_count(&pool->depot.objects) &&
+                !tarn_count(&pool->victim.objects);
+    for (struct tarn_bank *bank = tarn_roster_newest(pool); bare && bank; bank = bank->next)
+        bare =
+            !(tarn_bank_offers(bank, TARN_OFFER_OBJECTS) | tarn_bank_offers(bank, TARN_OFFER_AGED));
+    return bare;
 }
 
 // Takes at most `most` objects from one magazine. Returns how many: 0 only if all tiers seemed

@@ -176,7 +176,7 @@ static void judge_traffic(struct worker *self, size_t n, size_t busy)
     bool dense = !crew.lead && self->job_ns && busy >= crew.processors;
     self->hand.traffic = dense ? TARN_DENSE : TARN_LIGHT;
     self->hand.flood = 0;
-    if (dense && TARN_OS_NAPS_BRIEFLY && self->job_ns <= 2 * (int64_t)TARN_DOZE_NS)
+    if (dense && self->job_ns <= 2 * (int64_t)TARN_DOZE_NS)
         self->hand.flood =
             tarn_excess(n + queued(), busy * (size_t)(TARN_LONGEST_DOZE_NS / self->job_ns));
 }

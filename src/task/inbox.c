@@ -59,23 +59,13 @@ void tarn_loop_wake_after_fork(tarn_loop *loop)
 // flood so would a wake-up for each result: the loop then dozes, which no post interrupts.
 enum { BRIEF_SLEEP_NS = 2 * TARN_LINGER_NS };
 
-// A thread with coarse timers oversleeps, and then goes without dozes for this many times as long.
-enum { DOZE_REST = 64, LONGEST_OVERSLEEP_NS = 50000000 };
-
-static void doze(tarn_loop *loop, int64_t start, int64_t ns)
-{
-    tarn_os_nap(tarn_sooner(ns, TARN_DOZE_NS));
-    int64_t overslept = tarn_os_now() - start - TARN_LONGEST_DOZE_NS;
-    loop->next_doze = start + DOZE_REST * tarn_sooner(overslept, LONGEST_OVERSLEEP_NS);
-}
-
 bool tarn_inbox_linger(tarn_loop *loop, int64_t *ns)
 {
     if (*ns <= 0 || !inbox_empty(loop))
         return !inbox_empty(loop);
     int64_t start = tarn_os_now();
-    if (loop->traffic == TARN_FLOOD && start >= loop->next_doze) {
-        doze(loop, start, *ns);
+    if (loop->traffic == TARN_FLOOD && tarn_os_timer_slack() < TARN_LONGEST_DOZE_NS) {
+        tarn_os_nap(tarn_sooner(*ns, TARN_DOZE_NS));
     } else if (loop->traffic == TARN_LIGHT && loop->lingers &&
                tarn_patience_allows(&loop->patience)) {
         tarn_watch(&loop->inbox, 0, tarn_sooner(*ns, TARN_LINGER_NS));

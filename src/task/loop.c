@@ -87,7 +87,6 @@ tarn_loop *tarn_loop_make(void)
     loop->closed = false;
     TARN_SHOW(loop->turning, false);
     loop->yielded = 0;
-    loop->next_doze = 0;
     loop->promised = TARN_FOREVER;
     loop->moment_head = tarn_moment_head(loop->core.id);
     tarn_loop_reset_time(loop);

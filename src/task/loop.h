@@ -52,7 +52,6 @@ struct tarn_impl_loop {
     bool lingers;              // Its last sleep was brief: see inbox.c.
     bool turning;              // In a poll or tick, at whose end the host is told what is due.
     enum tarn_traffic traffic; // As its newest message told it, for one wait.
-    int64_t next_doze;         // Not before this time.
     int64_t yielded;  // The poll that the latest yield is for. It may be awaited only later.
     int64_t promised; // The host will poll by this time.
     int64_t (*now)(void *ctx);

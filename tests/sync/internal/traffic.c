@@ -6,6 +6,7 @@
 
 #ifdef __linux__
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #endif
 
 typedef struct {
@@ -69,35 +70,34 @@ static int64_t linger_in_a_flood(tarn_loop *loop, int64_t ns)
 TASK_TEST(a_doze_counts_towards_the_next_deadline)
 {
     tarn_loop *loop = tarn_loop_get();
-    CHECK_LE(linger_in_a_flood(loop, TARN_SECONDS(1)), TARN_SECONDS(1) - 1);
+    if (tarn_os_timer_slack() < TARN_LONGEST_DOZE_NS)
+        CHECK_LE(linger_in_a_flood(loop, TARN_SECONDS(1)), TARN_SECONDS(1) - 1);
     CHECK_GE(linger_in_a_flood(loop, 1), 0);
     CHECK_EQ(linger_in_a_flood(loop, TARN_FOREVER), TARN_FOREVER);
 }
 
 #ifdef __linux__
 
-static void oversleep(void *unused)
+static long sleeps_so_far(void)
 {
-    (void)unused;
-    CHECK_EQ(prctl(PR_SET_TIMERSLACK, (unsigned long)TARN_MS(50)), 0);
-    tarn_loop *loop = tarn_loop_get();
-    CHECK_EQ(loop->next_doze, 0);
-    // Another timer's interrupt may end a doze early.
-    for (int dozes = 0; loop->next_doze < tarn_os_now() + TARN_MS(10); dozes++) {
-        CHECK_LE(dozes, 10000);
-        loop->next_doze = 0;
-        linger_in_a_flood(loop, TARN_FOREVER);
-    }
-    loop->next_doze = TARN_FOREVER;
-    linger_in_a_flood(loop, TARN_FOREVER);
-    CHECK_EQ(loop->next_doze, TARN_FOREVER);
+    struct rusage usage;
+    CHECK_EQ(getrusage(RUSAGE_THREAD, &usage), 0);
+    return usage.ru_nvcsw;
 }
 
-TASK_TEST(a_loop_that_oversleeps_stops_dozing)
+static long sleeps_in_floods(int64_t slack, int floods)
 {
-    // The second thread reuses the loop.
-    on_new_thread(oversleep, NULL);
-    on_new_thread(oversleep, NULL);
+    CHECK_EQ(prctl(PR_SET_TIMERSLACK, (unsigned long)slack), 0);
+    long before = sleeps_so_far();
+    for (int i = 0; i < floods; i++)
+        linger_in_a_flood(tarn_loop_get(), TARN_FOREVER);
+    return sleeps_so_far() - before;
+}
+
+TASK_TEST(a_thread_with_coarse_timers_does_not_doze)
+{
+    CHECK_LE(sleeps_in_floods(TARN_MS(10), 200), 100);
+    CHECK_GE(sleeps_in_floods(TARN_MS(0.05), 200), 20);
 }
 
 #endif
