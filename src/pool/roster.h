@@ -1,5 +1,5 @@
 // All of a pool's locals, in banks of 64. A bank has a bit for each member that may have something
-// to offer, so a miss reads one word for 64 threads and visits only those that are worth it.
+// to offer, so a miss reads one line for 64 threads and visits only those that are worth it.
 //
 // An owner makes its offer and then sets its bit, if that is clear. A taker that finds nothing
 // clears the bit and then looks again. All four steps are sequentially consistent, so one of the
