@@ -3,6 +3,8 @@
 #include "check.h"
 #include "pool/roster.h"
 #include "support/pools.h"
+#include "support/random.h"
+#include "support/sanitizer.h"
 
 enum { MAGAZINES = 60, OBJECTS = MAGAZINES * TARN_LARGE_LOAD };
 
@@ -50,4 +52,39 @@ TEST(a_trim_frees_the_magazines_of_a_thread_that_sleeps)
     CHECK_EQ(large_magazines(pool), 0);
     actor_stop(sleeper);
     CHECK_EQ(tarn_pool_destroy(pool), 0);
+}
+
+// Too few objects for a large magazine, so the caches' spares and shelves vie for the small ones.
+static void share_a_tiny_pool(uint64_t *seed)
+{
+    tarn_pool *pool = tarn_pool_create(
+        &(tarn_pool_options){.size = 8, .max_idle = 1000, .trim = TARN_TRIM_NEVER});
+    tarn_cache *real_time = tarn_cache_open(pool, 1);
+    tarn_cache *caches[3];
+    for (size_t i = 0; i < COUNT_OF(caches); i++)
+        caches[i] = tarn_cache_open(pool, 0);
+    size_t n = 0;
+    for (int step = 0; step < 100; step++) {
+        tarn_cache *cache = caches[random_below(seed, COUNT_OF(caches))];
+        size_t wanted = random_below(seed, 10);
+        bool in_real_time = random_below(seed, 2);
+        while (n < wanted)
+            held[n++] = tarn_cache_get(cache);
+        while (n > wanted && in_real_time)
+            CHECK(tarn_cache_try_put(real_time, held[--n]));
+        while (n > wanted)
+            tarn_cache_put(cache, held[--n]);
+        if (!random_below(seed, 4))
+            tarn_pool_trim(pool);
+    }
+    tarn_pool_put_many(pool, held, n);
+    CHECK_EQ(tarn_pool_destroy(pool), 0);
+}
+
+TEST(a_real_time_put_finds_a_magazine_beside_other_caches)
+{
+    NEEDS(HAS_BARRIER);
+    uint64_t seed = 1;
+    for (int i = 0; i < 2000; i++)
+        share_a_tiny_pool(&seed);
 }
