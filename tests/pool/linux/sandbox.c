@@ -39,11 +39,16 @@ static void trim_beside_a_sleeper(void)
     CHECK_EQ(tarn_shutdown(), 0);
 }
 
-static void trim_where_the_barrier_kills(void *setting)
+static void forbid_the_barrier(const char *setting)
 {
     actor_stop(actor_start()); // musl makes the call itself, for its first thread.
     filter_calls(SYS_membarrier, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
     CHECK(tarn_settings_parse("TARN_BARRIER", setting));
+}
+
+static void trim_where_the_barrier_kills(void *setting)
+{
+    forbid_the_barrier(setting);
     trim_beside_a_sleeper();
 }
 
@@ -55,9 +60,7 @@ TEST(the_setting_keeps_membarrier_from_being_called)
 
 static void start_the_trimmer_where_the_barrier_kills(void *setting)
 {
-    actor_stop(actor_start());
-    filter_calls(SYS_membarrier, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
-    CHECK(tarn_settings_parse("TARN_BARRIER", setting));
+    forbid_the_barrier(setting);
     CHECK(tarn_trimmer_start(TARN_SECONDS(60)));
     CHECK_EQ(tarn_shutdown(), 0);
 }
