@@ -86,12 +86,12 @@ void tarn_os_wake(_Atomic uint32_t *word, int sleepers)
     errno = saved;
 }
 
-// macOS documents no such call.
 int64_t tarn_os_timer_slack(void)
 {
     return 0;
 }
 
+// macOS documents no such call.
 bool tarn_os_barrier_prepare(void)
 {
     return false;

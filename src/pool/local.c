@@ -22,7 +22,7 @@ static struct tarn_local *make_local(tarn_pool *pool)
     tarn_deque_init(&local->deque);
     tarn_list_init(&local->link);
     if (local->slots && tarn_roster_add(pool, local)) {
-        tarn_spares_provide(pool);
+        tarn_spares_provide(pool, tarn_pool_live(pool));
         return local;
     }
     tarn_magazine_array_free(local->slots);

@@ -166,7 +166,9 @@ bool tarn_rack_has_surplus(struct tarn_rack *rack, enum tarn_magazine_kind kind,
     // The most that are ever full at once: each holding the least that its kind is made for.
     const size_t needed[] = {
         [TARN_SMALL] = objects ? objects + PARTLY_FILLED : 0,
-        [TARN_LARGE] = objects > TARN_SMALL_LOAD ? objects / TARN_SMALL_LOAD + PARTLY_FILLED : 0,
+        [TARN_LARGE] = tarn_magazine_kind_for(objects) == TARN_LARGE
+                           ? objects / TARN_SMALL_LOAD + PARTLY_FILLED
+                           : 0,
     };
     return magazines_made(rack, kind) > needed[kind];
 }

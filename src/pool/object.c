@@ -69,7 +69,7 @@ void *tarn_object_create(tarn_pool *pool)
                               &pool->peak, &peak, live, memory_order_relaxed, memory_order_relaxed))
         ;
     tarn_ceiling_note_create(pool, created);
-    tarn_spares_provide(pool);
+    tarn_spares_provide(pool, live);
     return object;
 }
 

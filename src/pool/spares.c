@@ -68,9 +68,9 @@ void tarn_spares_return(struct tarn_local *local)
         tarn_rack_put(&local->pool->rack, local->spares[--local->spare_count]);
 }
 
-void tarn_spares_provide(tarn_pool *pool)
+void tarn_spares_provide(tarn_pool *pool, size_t live)
 {
-    tarn_rack_provide(&pool->rack, tarn_min(tarn_pool_live(pool), tarn_count(&pool->ceiling)),
+    tarn_rack_provide(&pool->rack, tarn_min(live, tarn_count(&pool->ceiling)),
                       pool->heavy ? 0 : tarn_excess(tarn_count(&pool->locals), 1));
 }
 

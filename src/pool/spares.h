@@ -26,7 +26,7 @@ void tarn_spares_return(struct tarn_local *local);
 
 // Makes magazines ahead of need. A pool calls it as it gains objects or threads, so that a later
 // trim check, which shelves what each cache holds, allocates nothing.
-void tarn_spares_provide(tarn_pool *pool);
+void tarn_spares_provide(tarn_pool *pool, size_t live);
 
 // Frees at most `most` empty magazines that the live objects could never need. Returns how many.
 size_t tarn_spares_shed(tarn_pool *pool, size_t most);
